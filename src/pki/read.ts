@@ -1,0 +1,47 @@
+/** Reads the PEM text that people and other programs made. */
+import { refuse } from '../diagnostics.ts';
+import { KEY_LABELS, type KeyEncoding, type PrivateKey } from './key.ts';
+import { type Certificate, parseCertificate } from './parse-certificate.ts';
+import { parsePrivateKey, parsePublicKey, refuseKeyType } from './parse-key.ts';
+import { type PemBlock, pemBlocks, pemContent } from './pem.ts';
+
+export type { Certificate };
+
+function isPrivateKey({ label }: PemBlock): boolean {
+  return label.endsWith('PRIVATE KEY');
+}
+
+function privateKeyIn(block: PemBlock): PrivateKey {
+  if (block.label === 'ENCRYPTED PRIVATE KEY' || block.body?.includes('Proc-Type:')) {
+    refuse('the private key is protected by a passphrase: remove it with `openssl pkey -in KEY -out PLAIN_KEY`');
+  }
+  if (!Object.values(KEY_LABELS).includes(block.label)) refuseKeyType(block.label.replace(/ ?PRIVATE KEY$/, ''));
+  return parsePrivateKey(pemContent(block));
+}
+
+export function readCertificates(pem: string): Certificate[] {
+  return pemBlocks(pem)
+    .filter(({ label }) => label === 'CERTIFICATE')
+    .map((block) => parseCertificate(pemContent(block)));
+}
+
+/** The first private key in the text, which is the one that Go's programs use. */
+export function readPrivateKey(pem: string): PrivateKey {
+  return privateKeyIn(
+    pemBlocks(pem).find(isPrivateKey) ?? refuse('there is no private key here: expected a PEM block such as PRIVATE KEY'),
+  );
+}
+
+export function privateKeyEncoding(pem: string): KeyEncoding | undefined {
+  const label = pemBlocks(pem).find(isPrivateKey)?.label;
+  return (Object.keys(KEY_LABELS) as KeyEncoding[]).find((encoding) => KEY_LABELS[encoding] === label);
+}
+
+/** The SPKI of every public key, private key and certificate in the text. */
+export function readPublicKeys(pem: string): Buffer[] {
+  return pemBlocks(pem).flatMap((block) => {
+    if (isPrivateKey(block)) return [privateKeyIn(block).spki];
+    if (block.label === 'CERTIFICATE') return [parseCertificate(pemContent(block)).spki];
+    return block.label === 'PUBLIC KEY' ? [parsePublicKey(pemContent(block))] : [];
+  });
+}
