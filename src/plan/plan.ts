@@ -1,0 +1,250 @@
+/** A PKI as plain data: what to issue, where to store it, and how programs find it. */
+import type { Algorithm } from '../config/types.ts';
+import type { Diagnostic, Path, Place } from '../diagnostics.ts';
+
+export type Usage = 'server' | 'client' | 'peer';
+export type Encoding = 'PKCS8' | 'PKCS1' | 'SEC1';
+export type Writer = 'certplan' | 'workload' | 'cainjector' | 'external';
+
+export interface Authority {
+  name: string;
+  /** Set by a profile; otherwise the CN is the name that the key was derived under. */
+  commonName?: string;
+  /** What the next rotation will give it. */
+  algorithm: Algorithm;
+}
+
+export interface Identity {
+  /** Part of the key's derivation, so it never changes. */
+  id: string;
+  authority: string;
+  commonName: string;
+  groups: string[];
+  usage: Usage;
+  algorithm: Algorithm;
+  /** SANs beside the hosts of `servers`. They attract no caBundle. */
+  names: string[];
+  /** The components that serve with it. */
+  servers: string[];
+  /** The components that hold it. */
+  holders: string[];
+  /** In seconds. */
+  lifetime: number;
+  /** Certifies the token key, and has no key of its own. */
+  usesTokenKey?: boolean;
+}
+
+export interface Trust {
+  authorities: string[];
+  /** PEM bundles from the layout. */
+  extra: { pem: string; place: Place }[];
+  /** Also the signing certificate of an intermediate, for clients that present no chain. */
+  withSigners?: boolean;
+}
+
+export interface Kubeconfig {
+  kind: 'kubeconfig';
+  server: string;
+  /** The component whose Service the server's host should be. */
+  serverComponent?: string;
+  /** The name of its cluster, user and context. */
+  context: string;
+  /** Embedded, or the path of a mounted file. */
+  trust: Trust | string;
+  user: { identity: string } | { certificateFile: string; keyFile: string };
+}
+
+/** What one file of a Secret holds. */
+export type Content =
+  | { kind: 'certificate'; identity: string }
+  | { kind: 'key'; identity: string; encoding?: Encoding }
+  | { kind: 'trust'; trust: Trust }
+  | { kind: 'signingCertificate' | 'signingKey'; authority: string; encoding?: Encoding }
+  | { kind: 'tokenKey' | 'tokenVerifiers' }
+  | { kind: 'retained'; sealed: string }
+  | Kubeconfig;
+
+export interface SecretPlan {
+  name: string;
+  type: string;
+  data: Record<string, Content>;
+  annotations?: Record<string, string>;
+}
+
+/** A request to cert-manager. */
+export interface CertificateRequest {
+  secretName: string;
+  identity: Identity;
+  encoding: Encoding;
+  issuerRef: { name: string; kind?: string; group?: string };
+}
+
+export type MountSource =
+  | { kind: 'planned'; secret: SecretPlan }
+  | { kind: 'secret'; name: string }
+  | { kind: 'projected'; files: { name: string; key: string; path: string }[] }
+  | { kind: 'volume'; volume: Record<string, unknown> };
+
+export interface Mount {
+  volume: string;
+  path: string;
+  /** The path is only a default: a mount of the same Secret that the container already has keeps its place. */
+  movable?: boolean;
+  source: MountSource;
+  /** The files that this component may read. */
+  files: string[];
+  /** Shows only the files whose paths the pod names, and is left out when it names none. */
+  selective?: boolean;
+}
+
+/** A mounted file, or with no `file` the mount's folder. */
+export interface FileRef {
+  volume: string;
+  file?: string;
+}
+
+export interface FlagSetting {
+  name: string;
+  /** Undefined removes the flag. */
+  value: FileRef | string | undefined;
+  /** Changed when the container has it, and never added. */
+  ifPresent?: boolean;
+  /** Each use adds to the others, so uses that name the user's own files stay. */
+  repeatable?: boolean;
+}
+
+/** The rules that a component's ServiceAccount needs on some resources, in place of those that it has. */
+export interface Access {
+  scope: 'Role' | 'ClusterRole';
+  apiGroup: string;
+  resources: string[];
+  names: string[];
+  /** Verbs on any object, and verbs on the named ones. */
+  verbs: string[];
+  namedVerbs: string[];
+}
+
+export interface Selector {
+  workload?: string;
+  container?: string;
+  /** Other names that the workload may have, when `workload` is not given. */
+  aliases?: string[];
+  /** Only these workloads, which a profile has found by itself. */
+  exactly?: { kind: string; name: string; namespace: string; container: string }[];
+}
+
+export interface Publication {
+  writer: Writer;
+  trust: Trust;
+  /** What cainjector should read. */
+  injectFrom?: { kind: 'Certificate' | 'Secret'; name: string };
+  /** Why no caBundle can be written, should anything dial the component. */
+  obstacle?: Diagnostic;
+}
+
+export interface Component {
+  name: string;
+  /** Named in the layout, and not only by a profile. */
+  declared: boolean;
+  /** Runs in another cluster than the rest, where Secret names start afresh. */
+  remote: boolean;
+  /** A dump proves a rotation's stage only when it shows this component's pods. */
+  essential: boolean;
+  /** Webhooks or APIServices always dial it. */
+  dialled: boolean;
+  selector: Selector;
+  /** An object that stands for the workloads, which a controller will make from it. */
+  owner?: { type: string; name: string; fields: { path: Path; value: unknown }[] };
+  /** Why this component must not be in the input. */
+  forbidden?: string;
+  reload: 'restart' | 'live';
+  /** The names by which it is dialled, beside its Services. */
+  hosts: string[];
+  /** Used when neither `hosts` nor the input gives it a name. */
+  fallbackHosts: string[];
+  mounts: Mount[];
+  flags: FlagSetting[];
+  env: { name: string; value: FileRef }[];
+  /** Where other set-ups keep the same files. */
+  formerPaths: { path: string; now: FileRef }[];
+  /** Volumes that give way to ours, by the name of their Secret or their own. */
+  replaces: { secrets: string[]; volumes: string[] };
+  /** A volume of the program's own that it needs back once ours is gone. */
+  scratch?: { volume: string; path: string };
+  secrets: SecretPlan[];
+  requests: CertificateRequest[];
+  /** Secrets that it reads and that are the user's to supply. */
+  references: string[];
+  publication?: Publication;
+  access: Access[];
+}
+
+export interface PolicyRule {
+  apiGroups: string[];
+  resources: string[];
+  resourceNames?: string[];
+  verbs: string[];
+}
+
+/** A role and its binding, for the cluster that receives the caBundles. */
+export interface Grant {
+  name: string;
+  namespace?: string;
+  user: string;
+  rules: PolicyRule[];
+}
+
+export interface Plan {
+  /** The layout's `namespace/name`, which marks what it made. */
+  owner: string;
+  namespace: string;
+  clusterDomain: string;
+  emit: 'used' | 'all' | 'none';
+  /** Only those that certplan holds a key or an imported certificate for. */
+  authorities: Authority[];
+  /** What the next rotation will give the token key, when there is one. */
+  tokenAlgorithm?: Algorithm;
+  identities: Map<string, Identity>;
+  components: Component[];
+  grants: Grant[];
+  /** Objects that should dial one of our components, and what to do when they do not. */
+  expectedHooks: { kind: string; remedy: string }[];
+  diagnostics: Diagnostic[];
+}
+
+export const TLS_TYPE = 'kubernetes.io/tls';
+
+export function needsSeed(plan: Plan): boolean {
+  return plan.authorities.length > 0 || plan.tokenAlgorithm !== undefined;
+}
+
+export function isPrivate(content: Content): boolean {
+  return !['certificate', 'trust', 'signingCertificate', 'tokenVerifiers'].includes(content.kind);
+}
+
+export function identityOf(content: Content): string | undefined {
+  if (content.kind === 'kubeconfig') return 'identity' in content.user ? content.user.identity : undefined;
+  return 'identity' in content ? content.identity : undefined;
+}
+
+export function trustOf(content: Content): Trust | undefined {
+  return 'trust' in content && typeof content.trust !== 'string' ? content.trust : undefined;
+}
+
+/** The name that stands for the token key among those of authorities. No authority can have it. */
+export const TOKEN = 'token';
+
+/** The authorities, and the token key, whose rotation changes a file. */
+export function signersOf(content: Content, identities: Plan['identities']): string[] {
+  const identity = identities.get(identityOf(content) ?? '');
+  return [
+    ...(identity ? [identity.authority] : []),
+    ...(trustOf(content)?.authorities ?? []),
+    ...('authority' in content ? [content.authority] : []),
+    ...(identity?.usesTokenKey || content.kind === 'tokenKey' || content.kind === 'tokenVerifiers' ? [TOKEN] : []),
+  ];
+}
+
+export function controlPlaneSecrets(plan: Plan): SecretPlan[] {
+  return [...new Set(plan.components.flatMap((component) => (component.remote ? [] : component.secrets)))];
+}
