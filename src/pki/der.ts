@@ -3,11 +3,14 @@ import type { asn1 as Forge } from 'node-forge';
 import asn1 from 'node-forge/lib/asn1.js';
 import { Refusal, refuse } from '../diagnostics.ts';
 import { toBytes } from './integers.ts';
+import { memo } from './memo.ts';
 
 export type Node = Forge.Asn1;
 
 export const { Type } = asn1;
 const { UNIVERSAL, CONTEXT_SPECIFIC } = asn1.Class;
+const encodedOids = memo<string>();
+const decodedOids = memo<string>();
 
 export function encode(node: Node): Buffer {
   return Buffer.from(asn1.toDer(node).getBytes(), 'latin1');
@@ -47,7 +50,12 @@ export function bits(bytes: Buffer, unused = 0): Node {
 }
 
 export function oid(dotted: string): Node {
-  return asn1.create(UNIVERSAL, Type.OID, false, asn1.oidToDer(dotted).getBytes());
+  return asn1.create(
+    UNIVERSAL,
+    Type.OID,
+    false,
+    encodedOids(dotted, () => asn1.oidToDer(dotted).getBytes()),
+  );
 }
 
 /** RFC 5280 has two-digit years until 2049, and four-digit years after. */
@@ -109,7 +117,8 @@ export function bitsOf(node: Node | undefined): Buffer {
 }
 
 export function oidOf(node: Node | undefined): string {
-  return isType(node, Type.OID) ? asn1.derToOid(contentOf(node)) : malformed();
+  const content = isType(node, Type.OID) ? contentOf(node) : malformed();
+  return decodedOids(content, () => asn1.derToOid(content));
 }
 
 export function textOf(node: Node | undefined): string {

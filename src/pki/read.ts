@@ -1,11 +1,14 @@
 /** Reads the PEM text that people and other programs made. */
 import { refuse } from '../diagnostics.ts';
 import { KEY_LABELS, type KeyEncoding, type PrivateKey } from './key.ts';
+import { memo } from './memo.ts';
 import { type Certificate, parseCertificate } from './parse-certificate.ts';
 import { parsePrivateKey, parsePublicKey, refuseKeyType } from './parse-key.ts';
 import { type PemBlock, pemBlocks, pemContent } from './pem.ts';
 
 export type { Certificate };
+
+const privateKeys = memo<PrivateKey>();
 
 function isPrivateKey({ label }: PemBlock): boolean {
   return label.endsWith('PRIVATE KEY');
@@ -16,7 +19,8 @@ function privateKeyIn(block: PemBlock): PrivateKey {
     refuse('the private key is protected by a passphrase: remove it with `openssl pkey -in KEY -out PLAIN_KEY`');
   }
   if (!Object.values(KEY_LABELS).includes(block.label)) refuseKeyType(block.label.replace(/ ?PRIVATE KEY$/, ''));
-  return parsePrivateKey(pemContent(block));
+  const bytes = pemContent(block);
+  return privateKeys(bytes.toString('latin1'), () => parsePrivateKey(bytes));
 }
 
 export function readCertificates(pem: string): Certificate[] {
