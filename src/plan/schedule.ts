@@ -1,0 +1,40 @@
+/** The times in `spec.state` from which renewal windows are counted. */
+import { parseTime } from '../config/time.ts';
+import type { KeyRecord, KeySet, State } from '../config/types.ts';
+import { type Identity, TOKEN } from './plan.ts';
+import { own } from './resolve.ts';
+
+export function timeOf(recorded: string | undefined): number {
+  return parseTime(recorded ?? '') ?? 0;
+}
+
+/** The start of a leaf's first window: that of the PKI, or the last `renew` that reached it. */
+export function anchorOf(state: State, { holders }: Identity): number {
+  const renewals = holders.map((component) => own(state.renewedComponents, component));
+  return Math.max(...[state.start, state.renewed, ...renewals].map(timeOf));
+}
+
+/** The time at which windows are read. Under manual renewal it stands still. */
+export function windowClock(state: State, now: number): number {
+  return state.held === undefined ? now : timeOf(state.held);
+}
+
+export function recordOf(keys: KeySet, name: string): KeyRecord | undefined {
+  return name === TOKEN ? keys.token : own(keys.authorities, name);
+}
+
+/** The keys of an authority, or the token keys, that are trusted now, each with its set. The one that signs is first. */
+export function trustedKeys(state: State, name: string): { keys: KeySet; record: KeyRecord }[] {
+  const sets = state.rotation && state.rotation.stage < 3 ? [state, state.rotation.other] : [state];
+  return sets.flatMap((keys) => {
+    const record = recordOf(keys, name);
+    return record ? [{ keys, record }] : [];
+  });
+}
+
+/** What a pod's annotation says of one authority, and by which a dump shows the stage that the pod runs. */
+export function stampOf(state: State, name: string): string {
+  return trustedKeys(state, name)
+    .map(({ record }) => record.fingerprint.slice(0, 8))
+    .join('+');
+}

@@ -1,0 +1,34 @@
+import type { Layout, State } from '../config/types.ts';
+import { type Blueprint, NO_INPUT, type Survey } from '../plan/blueprint.ts';
+import { buildPlan } from '../plan/build.ts';
+import { keepBeside, keepRecorded } from '../plan/installed.ts';
+import type { Plan } from '../plan/plan.ts';
+import { karmadaBlueprint } from './karmada/index.ts';
+import { sparkBlueprint } from './spark-operator.ts';
+
+const PROFILES = { karmada: karmadaBlueprint, 'spark-operator': sparkBlueprint };
+const NO_PROFILE: Blueprint = { authorities: [], components: {} };
+
+/** The Secret layout that is asked for, under the profile that has a choice of them. */
+export function selectedLayout({ spec }: Layout): State['layout'] {
+  return spec.profile === 'karmada' ? (spec.layout ?? 'legacy') : undefined;
+}
+
+export function isMoving(layout: Layout): boolean {
+  const [installed, selected] = [layout.spec.state?.layout, selectedLayout(layout)];
+  return installed !== undefined && selected !== undefined && installed !== selected;
+}
+
+/** The plan of one Secret layout, with no regard to what is installed. */
+export function freshPlan(layout: Layout, selector = layout.spec.layout, survey: Survey = NO_INPUT): Plan {
+  const chosen = { ...layout, spec: { ...layout.spec, layout: selector } };
+  return buildPlan(chosen, layout.spec.profile ? PROFILES[layout.spec.profile](chosen, survey) : NO_PROFILE);
+}
+
+/** The plan to render: what the layout asks for, and what running pods still need. */
+export function planFor(layout: Layout, survey: Survey = NO_INPUT): Plan {
+  const plan = freshPlan(layout, layout.spec.layout, survey);
+  if (isMoving(layout)) keepBeside(plan, freshPlan(layout, layout.spec.state?.layout, survey));
+  keepRecorded(plan, layout.spec.state);
+  return plan;
+}

@@ -1,0 +1,147 @@
+import type { Layout } from '../../config/types.ts';
+import { type Diagnostic, error, refuse } from '../../diagnostics.ts';
+import type { Blueprint, ComponentBlueprint, Credential, Survey } from '../../plan/blueprint.ts';
+import { hostOfUrl, normaliseHost } from '../../plan/hosts.ts';
+import { credentialConfig, outsideProvider, own } from '../../plan/resolve.ts';
+import { API_SERVER, AUTHORITIES, PKI, splitComponents } from './components.ts';
+import { INTERNAL_ETCD_CLASH, readExternalEtcd, useExternalEtcd } from './external-etcd.ts';
+import { etcdAuthorityPair, kubeletClient, legacyPlacement, packedPairs } from './legacy.ts';
+import { agentComponents, agentGrants, readMembers } from './members.ts';
+import { operatorComponent } from './operator.ts';
+
+type Components = Record<string, ComponentBlueprint>;
+
+/** The Secrets of `karmadactl init` and of v1.11's deploy script. */
+const OLD_SECRETS = ['karmada-cert', 'etcd-cert', 'karmada-webhook-cert', 'karmada-cert-secret', 'webhook-cert', 'kubeconfig'];
+/** In `legacy` the PKI folder is one mount, so what cannot be packed into it stands beside it. */
+const BESIDE_PKI = '/etc/karmada';
+
+function pathsOf({ mountPath, dataKeys }: Credential): NonNullable<Credential['formerPaths']> {
+  const files = Object.entries({ cert: 'tls.crt', key: 'tls.key', ca: 'ca.crt', ...dataKeys }).filter(
+    ([, file]) => file !== null,
+  );
+  const dir = mountPath && mountPath !== PKI ? [mountPath] : [];
+  return { dir, ...Object.fromEntries(files.map(([role, file]) => [role, [`${mountPath}/${file}`]])) };
+}
+
+function isOutside(layout: Layout, component: string, name: string, { authority, kind }: Credential): boolean {
+  const provider = outsideProvider(layout, authority, credentialConfig(layout, component, name)?.provider);
+  return Boolean(kind === 'token' ? provider?.filesystem : provider);
+}
+
+/** Gives each credential its place in the chosen layout, and notes the other's so that paths and volumes can be carried over. */
+function arrange(layout: Layout, legacy: boolean): Components {
+  const components = splitComponents(layout);
+  for (const [component, blueprint] of Object.entries(components)) {
+    const secrets = [...OLD_SECRETS];
+    const volumes = [];
+    for (const [name, split] of Object.entries(blueprint.credentials)) {
+      const packed = { ...split, ...legacyPlacement(layout, component, name, split) };
+      const beside = { ...split, mountPath: split.mountPath?.replace(PKI, BESIDE_PKI) };
+      const chosen = !legacy ? split : isOutside(layout, component, name, split) ? beside : packed;
+      blueprint.credentials[name] = { ...chosen, formerPaths: split.formerPaths ?? pathsOf(legacy ? split : packed) };
+      secrets.push(split.secretName ?? (name === 'server' ? `${component}-cert` : `${component}-${name}-cert`));
+      volumes.push(split.volume ?? '');
+    }
+    // The first release of the split layout had estimators borrow this one.
+    if (component === 'karmada-scheduler-estimator') secrets.push('karmada-metrics-adapter-cert');
+    blueprint.replaces = { secrets, volumes };
+  }
+  return components;
+}
+
+/** Adds what `karmadactl init` stores but no flag names. */
+function packTheRest(layout: Layout, components: Components, authorities: string[]): void {
+  const { leaves, signers } = packedPairs(layout, 'karmada-cert', authorities);
+  const { etcd, [API_SERVER]: apiServer } = components;
+  if (apiServer) {
+    apiServer.stored = [...Object.values(leaves), ...signers];
+    if (!outsideProvider(layout, 'main')) {
+      apiServer.flags = [];
+      apiServer.credentials = { 'kubelet-client': kubeletClient(layout), ...apiServer.credentials };
+    }
+  }
+  if (etcd?.credentials.server?.identity) etcd.stored = [etcdAuthorityPair()];
+}
+
+/**
+ * Certificates that kube-controller-manager signs come with no chain. Under an imported intermediate, the root in
+ * ca.crt cannot verify them, so the API server gets a file that also has the intermediate.
+ */
+function trustSignedRequests({ spec: { state } }: Layout, apiServer: ComponentBlueprint): void {
+  const chains = [state, state?.rotation?.other].map((keys) => own(keys?.authorities, 'main')?.imported?.chain ?? []);
+  const { server } = apiServer.credentials;
+  if (!server || !chains.some(({ length }) => length > 1)) return;
+  const { 'client-ca-file': role = 'ca', ...flags } = server.flags ?? {};
+  const { volume, mountPath, mount, secretName = `${API_SERVER}-cert` } = server;
+  const dataKeys = { cert: null, key: null, ca: 'client-ca.crt' };
+  server.flags = flags;
+  apiServer.credentials['client-ca'] = {
+    ...{ kind: 'signer', authority: 'main', link: 'api', withSigners: true, flags: { 'client-ca-file': role } },
+    ...{ volume, mountPath, mount, secretName, dataKeys },
+  };
+}
+
+function readEndpoint(layout: Layout, problems: Diagnostic[]): { url: string; host: string } | undefined {
+  const text = layout.spec.karmada?.endpoint;
+  if (text === undefined) return undefined;
+  const host = /^https:\/\/[^\s@*]+$/i.test(text) ? hostOfUrl(text) : undefined;
+  if (host) return { url: new URL(text).href.replace(/\/$/, ''), host };
+  problems.push(error('must be a URL, such as https://karmada.example.com:5443', layout.place('karmada', 'endpoint')));
+  return undefined;
+}
+
+/** The chart makes its own certificates in a hook, and keeps the Karmada API's objects in strings, where no caBundle can reach. */
+function refuseHelmChart({ containers }: Survey): void {
+  const chartPod = containers.find(({ flags }) =>
+    /^\/etc\/(kubernetes|karmada)\/pki\/server-ca\.crt$/.test(flags.get('client-ca-file') ?? ''),
+  );
+  if (!chartPod) return;
+  const remedy = "install from Karmada's plain manifests (artifacts/deploy) or its operator";
+  refuse(
+    `comes from Karmada's Helm chart, which makes its own certificates in a hook Job and is not supported; ${remedy}`,
+    chartPod.place,
+  );
+}
+
+export function karmadaBlueprint(layout: Layout, survey: Survey): Blueprint {
+  refuseHelmChart(survey);
+  const diagnostics: Diagnostic[] = [];
+  const legacy = layout.spec.layout !== 'split';
+  const endpoint = readEndpoint(layout, diagnostics);
+  const etcd = readExternalEtcd(layout, diagnostics);
+  const members = readMembers(layout, diagnostics);
+  const authorities = AUTHORITIES.filter(({ name }) => !(etcd && name === 'etcd'));
+  const names = authorities.map(({ name }) => name);
+
+  const components = arrange(layout, legacy);
+  if (etcd) {
+    components.etcd = { credentials: {}, unpublished: true, forbidden: INTERNAL_ETCD_CLASH };
+    for (const component of Object.values(components))
+      useExternalEtcd(component, etcd, `${legacy ? BESIDE_PKI : PKI}/etcd-client`);
+  }
+  if (legacy) packTheRest(layout, components, names);
+  const apiServer = components[API_SERVER];
+  if (apiServer) trustSignedRequests(layout, apiServer);
+  if (endpoint) apiServer?.hosts?.push(endpoint.host);
+
+  const listed = own(layout.spec.components, API_SERVER)?.hosts ?? [];
+  const apiHosts = [...listed.flatMap((host) => normaliseHost(host) ?? []), ...(endpoint ? [endpoint.host] : [])];
+  return {
+    authorities,
+    components: {
+      ...components,
+      ...agentComponents(members, endpoint?.url, survey, diagnostics),
+      ...operatorComponent(layout, survey, { authorities: names, apiHosts, etcd }, diagnostics),
+    },
+    grants: members.flatMap(agentGrants),
+    expectedHooks: [
+      { kind: 'ConfigMap', remedy: `set spec.karmada.endpoint to it, or list it in spec.components.${API_SERVER}.hosts` },
+      {
+        kind: 'ResourceInterpreterWebhookConfiguration',
+        remedy: 'list it in spec.components.karmada-interpreter-webhook-example.hosts',
+      },
+    ],
+    diagnostics,
+  };
+}
