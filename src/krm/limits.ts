@@ -1,0 +1,15 @@
+const MIB = 1024 * 1024;
+
+/** What one input may hold. Each is far above real use: the largest CRDs are about 2 MiB and nest some 40 deep. */
+export const LIMITS = {
+  /** Characters in one file or ResourceList. */
+  inputSize: 128 * MIB,
+  /** Maps and lists inside one another, with aliases expanded. */
+  nesting: 200,
+  /** Characters that expanding every alias would add to one input. */
+  aliasExpansion: 16 * MIB,
+} as const;
+
+export function formatSize(size: number): string {
+  return `${size / MIB} MiB`;
+}
