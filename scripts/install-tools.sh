@@ -30,8 +30,7 @@ apt_get() {
 
 need kpt 'Neither Debian nor conda-forge has it: see https://kpt.dev/installation/'
 
-# etcd 3.4.16 is conda-forge's newest.
-conda main kustomize=5.8.1 kubernetes-helm=4.2.0 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 \
+conda main kustomize=5.8.1 kubernetes-helm=4.2.0 kubernetes-server=1.34.3 kubernetes-client=1.34.3 \
   go-sops=3.13.1 age=1.3.1 bubblewrap=0.11.1
 conda helm3 kubernetes-helm=3.19.0
 
@@ -39,13 +38,21 @@ for program in ip:iproute2 openssl:openssl setpriv:util-linux hyperfine:hyperfin
   command -v "${program%:*}" >/dev/null || apt_get install "${program#*:}"
 done
 
-# Unpacked, not installed: the package would start a Prometheus server.
-if [[ ! -x $tools/debian/bin/promtool ]]; then
+# debian PACKAGE PROGRAM: unpacked, not installed, since these packages would start a server.
+debian() {
+  [[ -x $tools/debian/bin/$2 ]] && return
+  local download
   download=$(mktemp -d)
-  trap 'rm -rf "$download"' EXIT
   chmod a+rwx "$download"
-  cd "$download"
-  apt_get download prometheus
-  dpkg-deb --extract prometheus_*.deb .
-  install -D usr/bin/promtool "$tools/debian/bin/promtool"
-fi
+  pushd "$download" >/dev/null
+  apt_get download "$1"
+  dpkg-deb --extract ./*.deb .
+  install -D "usr/bin/$2" "$tools/debian/bin/$2"
+  popd >/dev/null
+  rm -rf "$download"
+}
+
+debian prometheus promtool
+# conda-forge's newest etcd, 3.4.16, exits on the cipher suites in Karmada's manifests.
+debian etcd-server etcd
+debian etcd-client etcdctl
