@@ -12,7 +12,7 @@ const layers = {
   manifests: ['plan', 'krm'],
   render: ['config', 'plan', 'profiles', 'pki', 'krm', 'manifests'],
   lifecycle: ['config', 'plan', 'profiles', 'pki'],
-  check: ['pki', 'krm', 'manifests', 'profiles'],
+  check: ['pki', 'krm', 'manifests', 'profiles', 'plan'],
 };
 const folders = [...Object.keys(layers), 'cli'];
 const tests = ['**/*.test.ts'];
@@ -26,7 +26,8 @@ function layerRules([folder, allowed]) {
     { regex: '^@kubernetes/client-node', allowTypeImports: true, message: 'Types only: the client stays out of the bundle.' },
   ];
   if (folder === 'plan' || folder === 'profiles') patterns.push({ regex: '^(node:)?crypto$', message: 'A plan is plain data.' });
-  if (folder === 'check') patterns.push({ regex: '/profiles/(?!flags\\.ts$)', message: 'check/ may read only the flag tables.' });
+  if (folder === 'check')
+    patterns.push({ regex: '/(profiles/(?!flags\\.ts$)|plan/(?!hosts\\.ts$))', message: 'check/ consults no plan.' });
   return {
     files: [`src/${folder}/**/*.ts`],
     ignores: tests,

@@ -12,6 +12,7 @@ export interface Hook {
   path: Path;
   /** The name that the server's certificate must cover. */
   host: string;
+  port: number;
   /** Set when the server is named by Service and not by URL. */
   service?: { name: string; namespace: string };
   /** As written: base64, or a placeholder. */
@@ -23,12 +24,16 @@ export interface Hook {
 
 interface ClientConfig {
   url?: string;
-  service?: { name?: string; namespace?: string };
+  service?: { name?: string; namespace?: string; port?: number };
   caBundle?: string;
   insecureSkipTLSVerify?: boolean;
 }
 
 const CLIENT_CONFIG: Shape = { url: 'text', service: { name: 'text', namespace: 'text' }, caBundle: 'scalar' };
+
+function portOfUrl(url: string): number {
+  return Number(new URL(url).port || 443);
+}
 
 function clientConfigHook(resource: Resource, kind: Hook['kind'], path: Path, defaultNamespace: string): Hook[] {
   const config = readShaped<ClientConfig>(resource, path, CLIENT_CONFIG);
@@ -36,13 +41,14 @@ function clientConfigHook(resource: Resource, kind: Hook['kind'], path: Path, de
   const service = name ? { name, namespace: config.service?.namespace || defaultNamespace } : undefined;
   const host = service ? `${service.name}.${service.namespace}.svc` : hostOfUrl(config?.url ?? '');
   if (!config || !host) return [];
+  const port = service ? Number(config.service?.port ?? 443) : portOfUrl(config.url ?? '');
   const skipsVerification = config.insecureSkipTLSVerify === true;
   const setBundle = (bundle: string | undefined): void => {
     resource.write([...path, 'caBundle'], bundle);
     if (skipsVerification) resource.write([...path, 'insecureSkipTLSVerify'], undefined);
   };
   const bundle = config.caBundle ? String(config.caBundle) : undefined;
-  return [{ resource, kind, path: [...path, 'caBundle'], host, service, bundle, skipsVerification, setBundle }];
+  return [{ resource, kind, path: [...path, 'caBundle'], host, port, service, bundle, skipsVerification, setBundle }];
 }
 
 function webhooks(resource: Resource, defaultNamespace: string): Hook[] {
@@ -69,6 +75,7 @@ function clusterInfo(resource: Resource): Hook[] {
   return (Array.isArray(config?.clusters) ? config.clusters : []).flatMap((entry, index): Hook[] => {
     const host = hostOfUrl(String(entry?.cluster?.server));
     if (!host) return [];
+    const port = portOfUrl(String(entry?.cluster?.server));
     const bundle = entry?.cluster?.['certificate-authority-data'];
     const skipsVerification = entry?.cluster?.['insecure-skip-tls-verify'] === true;
     const set = (field: string, value: unknown): void =>
@@ -78,7 +85,16 @@ function clusterInfo(resource: Resource): Hook[] {
       if (skipsVerification) set('insecure-skip-tls-verify', undefined);
     };
     return [
-      { resource, kind: 'clusterInfo', path, host, bundle: bundle ? String(bundle) : undefined, skipsVerification, setBundle },
+      {
+        resource,
+        kind: 'clusterInfo',
+        path,
+        host,
+        port,
+        bundle: bundle ? String(bundle) : undefined,
+        skipsVerification,
+        setBundle,
+      },
     ];
   });
 }
