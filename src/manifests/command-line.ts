@@ -83,18 +83,21 @@ function replace(container: CommandLine, { list, index }: Word, ...items: string
 /** Text that means the same to a shell whether or not it stands in quotes. */
 const SHELL_SAFE = /^[\w@%+=:,./-]+$/;
 
-/** Gives every use of a flag this value, or adds it. False when it would have to be added to a shell script. */
-export function setFlag(container: CommandLine, name: string, value: string): boolean {
+/**
+ * Gives every use of a flag this value, but for those that `keep` picks, or adds it.
+ * False when it would have to be added to a shell script.
+ */
+export function setFlag(container: CommandLine, name: string, value: string, keep?: (value: string) => boolean): boolean {
   const script = shellScript(container);
   if (script) {
     if (!flagValues(container).has(name) || !SHELL_SAFE.test(value)) return false;
-    const edit = (use: string, lead: string, found: string, quote: string): string =>
-      found === name ? lead + quote + value : use;
+    const edit = (use: string, lead: string, found: string, quote: string, current: string): string =>
+      found === name && !keep?.(current) ? lead + quote + value : use;
     replace(container, script, script.text.replace(SCRIPT_FLAG, edit));
     return true;
   }
   const flags = readFlags(container);
-  const uses = flags.filter((flag) => flag.name === name);
+  const uses = flags.filter((flag) => flag.name === name && !keep?.(flag.value ?? ''));
   for (const { word, valueWord, value: current } of uses) {
     if ((current ?? 'true') === value) continue;
     if (valueWord) replace(container, valueWord, value);

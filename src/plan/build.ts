@@ -57,9 +57,10 @@ function emptyComponent(layout: Layout, resolved: ResolvedComponent, problems: D
     flags: [...(resolved.flags ?? [])],
     env: [],
     formerPaths: [],
-    replaces: resolved.replaces ?? { secrets: [], volumes: [] },
+    replaces: resolved.replaces ?? [],
     scratch,
     secrets: [],
+    fetched: [],
     requests: [],
     references: resolved.credentials.flatMap(({ supplied }) => (supplied ? secretNames(supplied) : [])),
     publication: publicationOf(layout, resolved),
@@ -134,5 +135,6 @@ export function buildPlan(layout: Layout, blueprint: Blueprint): Plan {
     grants: blueprint.grants ?? [],
     expectedHooks: blueprint.expectedHooks ?? [],
     diagnostics: problems,
+    place: layout.place,
   };
 }

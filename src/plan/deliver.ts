@@ -92,7 +92,11 @@ function mountFiles(credential: ResolvedCredential, delivery: Delivery): Locatio
     (isGenerated(credential)
       ? { kind: 'planned', secret: storeCredential(credential, delivery, true) }
       : outsideSource(credential, delivery));
-  if (mount === 'never') return {};
+  if (mount === 'never') {
+    if (source.kind === 'planned')
+      delivery.component.fetched.push(...Object.values(files).flatMap((file) => source.secret.data[file] ?? []));
+    return {};
+  }
   const volume = source.kind === 'volume' && typeof source.volume.name === 'string' ? source.volume.name : credential.volume;
   addMount(delivery, { volume, path, movable, source, files: Object.values(files), selective: mount === 'named' }, credential);
   return { dir: { volume }, ...Object.fromEntries(Object.entries(files).map(([role, file]) => [role, { volume, file }])) };

@@ -122,6 +122,8 @@ export interface Access {
   /** Verbs on any object, and verbs on the named ones. */
   verbs: string[];
   namedVerbs: string[];
+  /** Existing rules are replaced when they have only these verbs on any object, or name only these objects. */
+  replaces: { verbs: string[]; names: string[] };
 }
 
 export interface Selector {
@@ -167,11 +169,13 @@ export interface Component {
   env: { name: string; value: FileRef }[];
   /** Where other set-ups keep the same files. */
   formerPaths: { path: string; now: FileRef }[];
-  /** Volumes that give way to ours, by the name of their Secret or their own. */
-  replaces: { secrets: string[]; volumes: string[] };
+  /** Secrets of other set-ups, whose volumes give way to ours. */
+  replaces: string[];
   /** A volume of the program's own that it needs back once ours is gone. */
   scratch?: { volume: string; path: string };
   secrets: SecretPlan[];
+  /** Files that it reads through the API, with no mount. */
+  fetched: Content[];
   requests: CertificateRequest[];
   /** Secrets that it reads and that are the user's to supply. */
   references: string[];
@@ -210,6 +214,8 @@ export interface Plan {
   /** Objects that should dial one of our components, and what to do when they do not. */
   expectedHooks: { kind: string; remedy: string }[];
   diagnostics: Diagnostic[];
+  /** Where a field under the layout's `spec` stands. */
+  place(...field: Path): Place;
 }
 
 export const TLS_TYPE = 'kubernetes.io/tls';

@@ -73,7 +73,11 @@ function overlay(base: Credential | undefined, config: CredentialConfig | undefi
   return merged;
 }
 
-const DEFAULT_FILES = { cert: 'tls.crt', key: 'tls.key', ca: 'ca.crt' };
+export function defaultSecretName(component: string, credential: string): string {
+  return credential === 'server' ? `${component}-cert` : `${component}-${credential}-cert`;
+}
+
+export const DEFAULT_FILES = { cert: 'tls.crt', key: 'tls.key', ca: 'ca.crt' };
 const FIXED_IN_PROFILES = ['usage', 'authority'] as const;
 const FIXED_WHEN_SHARED = ['commonName', 'groups', 'keys'] as const;
 
@@ -117,7 +121,7 @@ export function resolveComponents(layout: Layout, blueprint: Blueprint, problems
       usage,
       authority: authority ?? '',
       link: credential.link ?? authority ?? '',
-      secretName: credential.secretName ?? (name === 'server' ? `${component}-cert` : `${component}-${name}-cert`),
+      secretName: credential.secretName ?? defaultSecretName(component, name),
       volume: credential.volume ?? `certplan-${name}-${component}`.slice(0, 63).replace(/-+$/, ''),
       mountPath: credential.mountPath?.replace(/\/$/, '') ?? `/etc/certplan/${name}`,
       movable: credential.mountPath === undefined,

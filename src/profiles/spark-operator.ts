@@ -138,6 +138,7 @@ export function sparkBlueprint(layout: Layout, survey: Survey): Blueprint {
   };
   // Opaque, as the Secret that the webhook makes for itself is, so that ours can replace it.
   const server: Credential = { usage: 'server', authority: 'main', secretName, secretType: 'Opaque', ...mode.credential, keys };
+  const configurations = [...new Set([names['mutating-webhook-name'], names['validating-webhook-name']])];
   const publishes = { verbs: ['list', 'watch'], namedVerbs: mounted ? ['get', 'patch'] : ['get', 'update'] };
   const component: ComponentBlueprint = {
     essential: true,
@@ -151,12 +152,20 @@ export function sparkBlueprint(layout: Layout, survey: Survey): Blueprint {
     stored: mode.stored?.map((files) => ({ ...server, identity: `${WEBHOOK}/server`, ...files })),
     scratch: { volume: 'serving-certs', path: names['webhook-cert-dir'] },
     access: [
-      { scope: 'Role', apiGroup: '', resources: ['secrets'], names: [secretName], ...mode.secretVerbs },
+      {
+        scope: 'Role',
+        apiGroup: '',
+        resources: ['secrets'],
+        names: [secretName],
+        ...mode.secretVerbs,
+        replaces: { verbs: ['create'], names: [secretName, names['webhook-secret-name']] },
+      },
       {
         scope: 'ClusterRole',
         apiGroup: 'admissionregistration.k8s.io',
         resources: ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'],
-        names: [...new Set([names['mutating-webhook-name'], names['validating-webhook-name']])],
+        names: configurations,
+        replaces: { verbs: publishes.verbs, names: configurations },
         ...(writer === 'workload' ? publishes : { verbs: [], namedVerbs: [] }),
       },
     ],

@@ -2,7 +2,7 @@ import type { Layout } from '../../config/types.ts';
 import { type Diagnostic, error, refuse } from '../../diagnostics.ts';
 import type { Blueprint, ComponentBlueprint, Credential, Survey } from '../../plan/blueprint.ts';
 import { hostOfUrl, normaliseHost } from '../../plan/hosts.ts';
-import { credentialConfig, outsideProvider, own } from '../../plan/resolve.ts';
+import { DEFAULT_FILES, credentialConfig, defaultSecretName, outsideProvider, own } from '../../plan/resolve.ts';
 import { API_SERVER, AUTHORITIES, PKI, splitComponents } from './components.ts';
 import { INTERNAL_ETCD_CLASH, readExternalEtcd, useExternalEtcd } from './external-etcd.ts';
 import { etcdAuthorityPair, kubeletClient, legacyPlacement, packedPairs } from './legacy.ts';
@@ -12,14 +12,12 @@ import { operatorComponent } from './operator.ts';
 type Components = Record<string, ComponentBlueprint>;
 
 /** The Secrets of `karmadactl init` and of v1.11's deploy script. */
-const OLD_SECRETS = ['karmada-cert', 'etcd-cert', 'karmada-webhook-cert', 'karmada-cert-secret', 'webhook-cert', 'kubeconfig'];
+const OLD_SECRETS = ['karmada-cert', 'etcd-cert', 'karmada-webhook-cert', 'karmada-cert-secret', 'webhook-cert'];
 /** In `legacy` the PKI folder is one mount, so what cannot be packed into it stands beside it. */
 const BESIDE_PKI = '/etc/karmada';
 
 function pathsOf({ mountPath, dataKeys }: Credential): NonNullable<Credential['formerPaths']> {
-  const files = Object.entries({ cert: 'tls.crt', key: 'tls.key', ca: 'ca.crt', ...dataKeys }).filter(
-    ([, file]) => file !== null,
-  );
+  const files = Object.entries({ ...DEFAULT_FILES, ...dataKeys }).filter(([, file]) => file !== null);
   const dir = mountPath && mountPath !== PKI ? [mountPath] : [];
   return { dir, ...Object.fromEntries(files.map(([role, file]) => [role, [`${mountPath}/${file}`]])) };
 }
@@ -34,18 +32,18 @@ function arrange(layout: Layout, legacy: boolean): Components {
   const components = splitComponents(layout);
   for (const [component, blueprint] of Object.entries(components)) {
     const secrets = [...OLD_SECRETS];
-    const volumes = [];
+
     for (const [name, split] of Object.entries(blueprint.credentials)) {
       const packed = { ...split, ...legacyPlacement(layout, component, name, split) };
       const beside = { ...split, mountPath: split.mountPath?.replace(PKI, BESIDE_PKI) };
       const chosen = !legacy ? split : isOutside(layout, component, name, split) ? beside : packed;
       blueprint.credentials[name] = { ...chosen, formerPaths: split.formerPaths ?? pathsOf(legacy ? split : packed) };
-      secrets.push(split.secretName ?? (name === 'server' ? `${component}-cert` : `${component}-${name}-cert`));
-      volumes.push(split.volume ?? '');
+      secrets.push(split.secretName ?? defaultSecretName(component, name));
+      if (split.kubeconfig) secrets.push('kubeconfig');
     }
     // The first release of the split layout had estimators borrow this one.
     if (component === 'karmada-scheduler-estimator') secrets.push('karmada-metrics-adapter-cert');
-    blueprint.replaces = { secrets, volumes };
+    blueprint.replaces = secrets;
   }
   return components;
 }

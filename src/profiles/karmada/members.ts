@@ -87,7 +87,7 @@ export function agentComponents(
     remote: true,
     essential: true,
     exactly: agents.map(({ workload, name }) => ({ ...workload, container: name })),
-    replaces: { secrets: ['karmada-kubeconfig'], volumes: [] },
+    replaces: ['karmada-kubeconfig'],
     credentials: {
       'api-client': {
         ...mountedAs('api-client'),

@@ -1,0 +1,96 @@
+/** Finds each component of a plan among the input's workloads. */
+import { type Diagnostic, error } from '../diagnostics.ts';
+import { groupBy } from '../group.ts';
+import type { Resource } from '../krm/resource.ts';
+import type { Component, Plan } from '../plan/plan.ts';
+import type { Input } from './input.ts';
+import { annotationsOf, typeOf } from './shape.ts';
+import { type Workload, containersOf } from './workloads.ts';
+
+export interface Target {
+  component: Component;
+  workload: Workload;
+  container: string;
+}
+
+export interface Matches {
+  targets: Target[];
+  /** Objects from which a controller will make a component's workloads. */
+  owners: { component: Component; resource: Resource }[];
+}
+
+/** An object's name, and those that it had before kustomize gave it a prefix or suffix. */
+function namesOf(resource: Resource): string[] {
+  return [resource.name, ...(annotationsOf(resource)['internal.config.kubernetes.io/previousNames']?.split(',') ?? [])];
+}
+
+function containerNames({ spec }: Workload): string[] {
+  return containersOf(spec).map(({ container }) => container.name);
+}
+
+function chooseContainer({ name, selector }: Component, workload: Workload, problems: Diagnostic[]): string | undefined {
+  const { spec, metadata, resource, templatePath } = workload;
+  const names = containerNames(workload);
+  const only = spec.containers.length === 1 ? spec.containers[0]?.name : undefined;
+  const wanted = selector.container
+    ? [selector.container]
+    : [name, only, metadata.annotations?.['kubectl.kubernetes.io/default-container']];
+  const container = wanted.find((candidate) => candidate !== undefined && names.includes(candidate));
+  if (container) return container;
+  const message = `has no container ${selector.container ?? name}; set spec.components.${name}.container to one of ${names.join(', ')}`;
+  problems.push(error(message, resource.place([...templatePath, 'spec', 'containers'])));
+  return undefined;
+}
+
+function mountsSecretOf({ secrets, replaces }: Component, { spec }: Workload): boolean {
+  const names = [...secrets.map(({ name }) => name), ...replaces];
+  return (spec.volumes ?? []).some(({ secret }) => names.includes(secret?.secretName ?? ''));
+}
+
+export function matchComponents(plan: Plan, input: Input, problems: Diagnostic[]): Matches {
+  const byName = groupBy(input.workloads, ({ resource }) => namesOf(resource));
+  const byContainer = groupBy(input.workloads, ({ spec }) => spec.containers.map(({ name }) => name));
+
+  /** A workload's name counts for more than a container's, which other workloads may happen to share. */
+  function candidates({ name, selector }: Component, isWanted: (workload: Workload) => boolean): Workload[] {
+    const names = selector.workload ? [selector.workload] : [name, ...(selector.aliases ?? [])];
+    const named = [...new Set(names.flatMap((each) => byName.get(each) ?? []))].filter(isWanted);
+    return named.length > 0 || selector.workload ? named : (byContainer.get(selector.container ?? name) ?? []).filter(isWanted);
+  }
+
+  const targets: Target[] = [];
+  const strays: { component: Component; workload: Workload }[] = [];
+  for (const component of plan.components) {
+    for (const { kind, name, namespace, container } of component.selector.exactly ?? []) {
+      const found =
+        byName.get(name)?.filter((workload) => workload.resource.kind === kind && workload.namespace === namespace) ?? [];
+      targets.push(...found.map((workload) => ({ component, workload, container })));
+    }
+    if (component.selector.exactly) continue;
+    const local = candidates(component, ({ namespace }) => namespace === plan.namespace);
+    for (const workload of local) {
+      if (component.forbidden) problems.push(error(component.forbidden, workload.resource.place()));
+      const container = chooseContainer(component, workload, problems);
+      if (container) targets.push({ component, workload, container });
+    }
+    if (local.length === 0 && !component.forbidden)
+      strays.push(...candidates(component, () => true).map((workload) => ({ component, workload })));
+  }
+
+  // A namesake elsewhere may be someone else's, unless nothing is here or it expects our Secrets.
+  for (const { component, workload } of strays) {
+    if (targets.length > 0 && !component.declared && !mountsSecretOf(component, workload)) continue;
+    const message = `is not the layout's namespace, ${plan.namespace}, so its certificates would have the wrong names; make the two the same`;
+    problems.push(error(message, workload.resource.place(['metadata', 'namespace'])));
+  }
+
+  const owners = plan.components.flatMap((component) => {
+    const { owner } = component;
+    const isOwner = (resource: Resource): boolean =>
+      typeOf(resource) === owner?.type &&
+      resource.name === owner.name &&
+      (resource.namespace || plan.namespace) === plan.namespace;
+    return owner ? input.objects.filter(isOwner).map((resource) => ({ component, resource })) : [];
+  });
+  return { targets, owners };
+}

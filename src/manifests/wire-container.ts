@@ -1,0 +1,228 @@
+/** Points containers at the plan's files: the component's own container, and others in its pod that shared its volumes. */
+import type { V1Container, V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import { posix } from 'node:path';
+import { secretNames } from '../plan/build.ts';
+import type { Component, FileRef, Mount } from '../plan/plan.ts';
+import { flagValues, removeFlag, setFlag } from './command-line.ts';
+import { below, cleanPath, mountAt, rewritePaths } from './paths.ts';
+import { mayRead, replaceNamed, secretsIn } from './volumes.ts';
+
+/** A planned mount at its place in one pod, with the files that the pod turns out to name. */
+export interface Placed extends Mount {
+  plannedVolume: string;
+  mountPath: string;
+  named: Set<string>;
+}
+
+export interface Location {
+  mount: Placed;
+  file?: string;
+}
+
+export interface Pod {
+  spec: V1PodSpec;
+  yielding: Map<string, V1Volume>;
+  /** Where a file that a volume used to hold is now, by `volume/file`. */
+  moved: Map<string, Location>;
+  mounts: Placed[];
+}
+
+export type Report = (message: string, field?: string) => void;
+
+function pathOf({ mount, file }: Location): string {
+  return posix.join(mount.mountPath, file ?? '');
+}
+
+function use({ mount, file }: Location): void {
+  for (const name of file ? [file] : mount.files) mount.named.add(name);
+}
+
+function formerFile({ mount, rest }: { mount: V1VolumeMount; rest: string }): string {
+  return posix.join(mount.name, mount.subPath ?? '', rest);
+}
+
+function holdsSameSecret(volume: V1Volume | undefined, { source }: Mount): boolean {
+  return volume !== undefined && secretNames(source).length > 0 && String(secretsIn(volume)) === String(secretNames(source));
+}
+
+/** The new place of a file whose Secret stays the same. */
+function sameFile(pod: Pod, found: { mount: V1VolumeMount; rest: string }): Location | undefined {
+  const volume = pod.yielding.get(found.mount.name);
+  const mount = pod.mounts.find((candidate) => holdsSameSecret(volume, candidate));
+  const path = posix.join(found.mount.subPath ?? '', found.rest);
+  const file = volume?.secret?.items?.find((item) => item.path === path)?.key ?? path;
+  if (!mount || path === '.') return mount && { mount };
+  return mayRead(mount, file) ? { mount, file } : undefined;
+}
+
+function place(mount: Mount, former: readonly V1VolumeMount[], pod: Pod): Placed {
+  const kept = former.find(
+    ({ name, subPath }) =>
+      !subPath && (holdsSameSecret(pod.yielding.get(name), mount) || (mount.source.kind === 'volume' && name === mount.volume)),
+  );
+  const { name, mountPath } = mount.movable && kept ? kept : { name: mount.volume, mountPath: mount.path };
+  return { ...mount, plannedVolume: mount.volume, volume: name, mountPath: cleanPath(mountPath), named: new Set() };
+}
+
+function reportHidden(mounts: readonly Placed[], others: readonly V1VolumeMount[], pod: Pod, report: Report): void {
+  for (const mount of mounts) {
+    const rivals = mounts.filter((other) => other !== mount).map(({ volume: name, mountPath }) => ({ name, mountPath }));
+    for (const other of [...others, ...rivals]) {
+      const volume = pod.spec.volumes?.find(({ name }) => name === other.name);
+      const holdsFiles = Boolean(volume?.secret ?? volume?.configMap ?? volume?.projected) && others.includes(other);
+      const covers = below(mount.mountPath, cleanPath(other.mountPath ?? '')) !== undefined;
+      if (!covers && !(holdsFiles && below(other.mountPath, mount.mountPath) !== undefined)) continue;
+      const remedy = "remove or move that mount, or set the credential's mountPath in the layout";
+      report(
+        `mounts ${other.name} at ${other.mountPath}, and one would hide the other with ${mount.volume} at ${mount.mountPath}; ${remedy}`,
+        'volumeMounts',
+      );
+    }
+  }
+}
+
+function writeMounts(container: V1Container, isOurs: (mount: V1VolumeMount) => boolean, mounts: readonly Placed[]): void {
+  const former = container.volumeMounts ?? [];
+  const wanted = mounts.map(({ volume: name, mountPath, source }): V1VolumeMount => {
+    const same = former.find(
+      (mount) => mount.name === name && cleanPath(mount.mountPath) === mountPath && !mount.subPath && !mount.subPathExpr,
+    );
+    return same && source.kind !== 'volume' ? same : { name, mountPath, ...same, readOnly: true };
+  });
+  const next = replaceNamed(former, isOurs, wanted);
+  if (next.length > 0 || former.length > 0) container.volumeMounts = next.length > 0 ? next : undefined;
+}
+
+function restoreScratch(container: V1Container, { scratch }: Component, mounts: readonly Placed[], pod: Pod): void {
+  const current = container.volumeMounts?.find(({ mountPath }) => mountPath === scratch?.path);
+  if (!scratch || !current || !pod.yielding.has(current.name) || mounts.some(({ mountPath }) => mountPath === scratch.path))
+    return;
+  container.volumeMounts?.push({ name: scratch.volume, mountPath: scratch.path });
+  pod.spec.volumes?.push({ name: scratch.volume, emptyDir: {} });
+}
+
+function lostFile(path: string): string {
+  return `names ${path}, which certplan's volumes do not give this container; remove it, or mount that file from a volume of your own elsewhere`;
+}
+
+/** Sets flags and variables, and returns where the paths that they held have gone. */
+function applySettings(
+  container: V1Container,
+  components: readonly Component[],
+  mounts: readonly Placed[],
+  isForeign: (path: string) => boolean,
+  report: Report,
+): Map<string, Location> {
+  const locate = ({ volume, file }: FileRef): Location => ({
+    mount: mounts.find(({ plannedVolume }) => plannedVolume === volume) as Placed,
+    file,
+  });
+  const before = flagValues(container);
+  const moves = new Map<string, Location>();
+  const note = (former: string | undefined, now: FileRef): void => {
+    if (former?.startsWith('/') && !moves.has(cleanPath(former))) moves.set(cleanPath(former), locate(now));
+  };
+  for (const { name, value, ifPresent, repeatable } of components.flatMap(({ flags }) => flags)) {
+    if (ifPresent && !before.has(name)) continue;
+    if (typeof value === 'object') note(before.get(name), value);
+    const text = typeof value === 'object' ? pathOf(locate(value)) : value;
+    if (text === undefined ? removeFlag(container, name) : setFlag(container, name, text, repeatable ? isForeign : undefined))
+      continue;
+    const remedy =
+      text === undefined ? `remove --${name} from the script` : `write --${name}=${text} in the script, or wire the file by env`;
+    report(`runs a shell script, where certplan changes the values of flags but adds and removes none; ${remedy}`, 'command');
+  }
+  for (const { name, value } of components.flatMap(({ env }) => env)) {
+    const variables = container.env ?? [];
+    note(variables.findLast((variable) => variable.name === name)?.value, value);
+    container.env = replaceNamed(variables, (variable) => variable.name === name, [{ name, value: pathOf(locate(value)) }]);
+  }
+  for (const { path, now } of components.flatMap(({ formerPaths }) => formerPaths)) moves.set(path, locate(now));
+  return moves;
+}
+
+export function wireOwnContainer(container: V1Container, components: readonly Component[], pod: Pod, report: Report): void {
+  const isOurs = ({ name }: V1VolumeMount): boolean => pod.yielding.has(name);
+  const former = (container.volumeMounts ?? []).filter(isOurs);
+  const mounts = components.flatMap((component) => component.mounts.map((mount) => place(mount, former, pod)));
+  pod.mounts.push(...mounts);
+  for (const component of components) restoreScratch(container, component, mounts, pod);
+  const foreign = (container.volumeMounts ?? []).filter((mount) => !isOurs(mount));
+  const isForeign = (path: string): boolean =>
+    foreign.includes(mountAt([...foreign, ...mounts, ...former], path)?.mount as V1VolumeMount);
+
+  const moves = applySettings(container, components, mounts, isForeign, report);
+  for (const [path, location] of moves) {
+    const found = mountAt(former, path);
+    if (found) pod.moved.set(formerFile(found), location);
+  }
+  rewritePaths(container, (path) => {
+    if (isForeign(path)) return undefined;
+    const [now, then] = [mountAt(mounts, path), mountAt(former, path)];
+    const isThere = now && (now.rest === '' || mayRead(now.mount, now.rest));
+    const location = isThere ? { mount: now.mount, file: now.rest } : (moves.get(path) ?? (then && sameFile(pod, then)));
+    if (location) use(location);
+    else if (now ?? then) report(lostFile(path));
+    return location && !isThere ? pathOf(location) : undefined;
+  });
+
+  // A program that is told of no path finds its files where they were, so these must not move unseen.
+  for (const { name, subPath, mountPath } of former) {
+    const volume = pod.yielding.get(name);
+    const mount = mounts.find((candidate) => holdsSameSecret(volume, candidate));
+    if (mount?.movable && mount.named.size === 0 && (subPath || volume?.secret?.items?.some(({ key, path }) => key !== path))) {
+      report(
+        `takes single files of ${name} at ${mountPath}, and certplan mounts whole folders; set the credential's mountPath and dataKeys, or its flags`,
+        'volumeMounts',
+      );
+    }
+  }
+  const used = mounts.filter(({ selective, named }) => !selective || named.size > 0);
+  reportHidden(used, foreign, pod, report);
+  writeMounts(container, isOurs, used);
+}
+
+/** An init container or a sidecar gets nothing new, but what the user had shared with it keeps working. */
+export function rewireNeighbour(container: V1Container, isInit: boolean, pod: Pod, report: Report): void {
+  const all = container.volumeMounts ?? [];
+  const survivor = ({ name }: V1VolumeMount): Placed | undefined =>
+    pod.mounts.find(
+      (mount) => mount.volume === name && (mount.source.kind === 'volume' || holdsSameSecret(pod.yielding.get(name), mount)),
+    );
+  const isRetired = (mount: V1VolumeMount): boolean => pod.yielding.has(mount.name) && !survivor(mount);
+  const needed = new Set<Placed>();
+  const named = new Set<V1VolumeMount>();
+
+  rewritePaths(container, (path) => {
+    const found = mountAt(all, path);
+    if (!found || !pod.yielding.has(found.mount.name)) return undefined;
+    named.add(found.mount);
+    const stays = survivor(found.mount);
+    if (stays?.source.kind === 'volume') return undefined;
+    const location = stays ? sameFile(pod, found) : (pod.moved.get(formerFile(found)) ?? sameFile(pod, found));
+    if (location) use(location);
+    else report(lostFile(path));
+    if (!location || stays) return undefined;
+    needed.add(location.mount);
+    return pathOf(location);
+  });
+
+  for (const mount of all.filter((candidate) => pod.yielding.has(candidate.name) && !named.has(candidate))) {
+    const stays = survivor(mount);
+    if (stays) use({ mount: stays, file: mount.subPath });
+    else if (isInit)
+      for (const each of pod.mounts.filter(({ selective, named: files }) => !selective || files.size > 0)) needed.add(each);
+    else
+      report(
+        `mounts ${mount.name}, which certplan replaces, and names no file in it; remove the mount, or name the files that it reads`,
+        'volumeMounts',
+      );
+  }
+  if (!all.some(isRetired)) return;
+  const kept = all.filter((mount) => !isRetired(mount));
+  const added = [...needed].filter(
+    ({ volume, mountPath }) => !kept.some((mount) => mount.name === volume && cleanPath(mount.mountPath) === mountPath),
+  );
+  reportHidden(added, kept, pod, report);
+  writeMounts(container, isRetired, added);
+}

@@ -1,0 +1,71 @@
+/** What a render must say about time: what has run out, and what will unless somebody acts. */
+import { DAY, formatTime } from '../config/time.ts';
+import type { KeyRecord } from '../config/types.ts';
+import { type Diagnostic, error, info, warning } from '../diagnostics.ts';
+import { TOKEN } from '../plan/plan.ts';
+import { recordOf } from '../plan/schedule.ts';
+import { isMoving } from '../profiles/index.ts';
+import type { Issuer } from './issue.ts';
+
+/** How long before its leaves are first cut short an imported CA's end is announced. */
+export const IMPORT_NOTICE = 90 * DAY;
+
+export async function deadlines(issuer: Issuer): Promise<Diagnostic[]> {
+  const { layout, plan, vault, now } = issuer;
+  if (!vault) return [];
+  const { state } = vault;
+  const { leaves, authorities } = await issuer.issued();
+  const found: Diagnostic[] = [];
+
+  for (const [name, [signer]] of authorities) {
+    const { imported } = recordOf(state, name) as KeyRecord;
+    const own = leaves.filter(({ identity }) => identity.authority === name);
+    const end = own.reduce((first, { chain }) => Math.min(first, chain[0].notAfter), signer.end);
+    const place = layout.place(...(imported ? ['state', 'authorities', name] : ['validity', 'renewal']));
+    const replace = `replace it with \`certplan rotate --authority ${name}\``;
+    if (imported && !imported.key) {
+      const message = `was imported without its key, so its certificates cannot be renewed and end on ${formatTime(end)}; ${replace}`;
+      found.push(end <= now ? error(message, place) : warning(message, place));
+    } else if (imported && signer.end <= now) {
+      found.push(error(`expired on ${formatTime(signer.end)}; ${replace}, and advance at once with --force`, place));
+    } else if (imported && signer.end - now < layout.lifetimes.leaf + IMPORT_NOTICE) {
+      found.push(
+        warning(
+          `is imported and ends on ${formatTime(signer.end)}, and no certificate under it can last longer; ${replace}`,
+          place,
+        ),
+      );
+    }
+    if (state.held === undefined || (imported && (!imported.key || signer.end <= now))) continue;
+    const manual = layout.place('validity', 'renewal');
+    const isDue = [signer, ...own].some(({ renewAt }) => renewAt !== undefined && renewAt <= now);
+    if (end <= now)
+      found.push(
+        error(`is manual, and certificates under ${name} expired on ${formatTime(end)}; run \`certplan renew\``, manual),
+      );
+    else if (isDue)
+      found.push(
+        warning(
+          `is manual, and certificates under ${name} are due: they end on ${formatTime(end)}; run \`certplan renew\``,
+          manual,
+        ),
+      );
+  }
+
+  const planned = [...plan.authorities, ...(plan.tokenAlgorithm ? [{ name: TOKEN, algorithm: plan.tokenAlgorithm }] : [])];
+  const waiting = planned
+    .filter(({ name, algorithm }) => (recordOf(state, name)?.algorithm ?? algorithm) !== algorithm)
+    .map(({ name }) => name);
+  if (waiting.length > 0 && state.rotation?.stage !== 1) {
+    found.push(info(`${waiting.join(', ')} keep the recorded algorithm until \`certplan rotate\``, layout.place('keys')));
+  }
+  if (isMoving(layout)) {
+    found.push(
+      info(
+        `the ${state.layout} layout's Secrets are kept for old pods; once all have restarted, end the move with \`certplan init\``,
+        layout.place('layout'),
+      ),
+    );
+  }
+  return found;
+}

@@ -1,0 +1,145 @@
+/** Issues the files of a plan, each key and certificate once. */
+import { formatTime } from '../config/time.ts';
+import type { Layout } from '../config/types.ts';
+import { placed, refuse } from '../diagnostics.ts';
+import type { IssuedFile } from '../manifests/material.ts';
+import type { Names } from '../manifests/names.ts';
+import { unseal } from '../pki/derive.ts';
+import { type PrivateKey, privateKeyPem, publicKeyId, publicKeyPem } from '../pki/key.ts';
+import { type Certificate, readCertificates } from '../pki/read.ts';
+import type { Content, Encoding, Identity, Kubeconfig, Plan, Trust } from '../plan/plan.ts';
+import { formatKubeconfig } from './kubeconfig.ts';
+import { type Leaf, currentLeaf } from './leaves.ts';
+import { type Signer, Signers, type Vault, remember } from './signers.ts';
+
+export function joinPem(certificates: readonly Certificate[]): string {
+  return [...new Set(certificates.map(({ pem }) => pem))].join('');
+}
+
+function earliest(times: readonly (number | undefined)[]): string | undefined {
+  const known = times.filter((time) => time !== undefined);
+  return known.length > 0 ? formatTime(Math.min(...known)) : undefined;
+}
+
+function keyFile(key: PrivateKey, encoding?: Encoding): IssuedFile {
+  return { text: privateKeyPem(key, encoding), publicPart: `${publicKeyId(key.spki)} ${encoding ?? 'PKCS8'}` };
+}
+
+/** A layout is committed, so it may hold certificates and nothing else. */
+export function readBundle({ pem, place }: Trust['extra'][number]): Certificate[] {
+  if (pem.includes('PRIVATE KEY')) refuse('holds a private key, which must not reach Git; leave only the CA certificates', place);
+  const certificates = placed(
+    (problem) => ({ ...problem, ...place }),
+    () => readCertificates(pem),
+  );
+  if (certificates.length === 0) refuse('holds no certificate; paste the CA in PEM, from its BEGIN line to its END line', place);
+  return certificates;
+}
+
+export class Issuer {
+  readonly #leaves = new Map<string, Promise<Leaf>>();
+  readonly #bundles = new Map<string, Promise<IssuedFile>>();
+  readonly #used = new Set<string>();
+  readonly #signers: Signers | undefined;
+
+  /** `vault` is undefined for a plan that generates no key. */
+  constructor(
+    readonly layout: Layout,
+    readonly plan: Plan,
+    readonly names: Names,
+    readonly vault: Vault | undefined,
+    readonly now: number,
+  ) {
+    this.#signers = vault && new Signers(layout, plan, vault, now);
+  }
+
+  get signers(): Signers {
+    return this.#signers as Signers;
+  }
+
+  leaf(id: string): Promise<Leaf> {
+    return remember(this.#leaves, id, () => {
+      const identity = this.plan.identities.get(id) as Identity;
+      this.#used.add(identity.authority);
+      return currentLeaf(this.layout, this.signers, identity, this.names.alternativeNames(identity), this.now);
+    });
+  }
+
+  authority(name: string): Promise<[Signer, ...Signer[]]> {
+    this.#used.add(name);
+    return this.signers.trusted(name);
+  }
+
+  /** All that has been issued so far. */
+  async issued(): Promise<{ leaves: Leaf[]; authorities: Map<string, [Signer, ...Signer[]]> }> {
+    const authorities = await Promise.all(
+      [...this.#used].sort().map(async (name) => [name, await this.signers.trusted(name)] as const),
+    );
+    return { leaves: await Promise.all(this.#leaves.values()), authorities: new Map(authorities) };
+  }
+
+  bundle({ authorities, extra, withSigners }: Trust): Promise<IssuedFile> {
+    return remember(this.#bundles, JSON.stringify([authorities, withSigners, extra.map(({ pem }) => pem)]), async () => {
+      const signers = (await Promise.all(authorities.map((name) => this.authority(name)))).flat();
+      const own = signers.flatMap(({ anchors, certificate }) => (withSigners ? [certificate, ...anchors] : anchors));
+      const text = joinPem([...own, ...extra.flatMap(readBundle)]);
+      return { text, publicPart: text, trustPart: text };
+    });
+  }
+
+  async #kubeconfig(content: Kubeconfig): Promise<IssuedFile> {
+    const { context, trust, user } = content;
+    const [bundle, certificate, key] = await Promise.all([
+      typeof trust === 'string' ? { path: trust } : this.bundle(trust),
+      'identity' in user ? this.file({ kind: 'certificate', ...user }) : { path: user.certificateFile },
+      'identity' in user ? this.file({ kind: 'key', ...user }) : { path: user.keyFile },
+    ]);
+    const server = this.names.serverOf(content);
+    const text = formatKubeconfig({
+      server,
+      names: { cluster: context, user: context, context },
+      trust: bundle,
+      certificate,
+      key,
+    });
+    const publicPart = [
+      server,
+      context,
+      ...[bundle, certificate].map((part) => ('path' in part ? part.path : part.publicPart)),
+    ].join('\n');
+    return { ...('text' in certificate && certificate), text, publicPart, trustPart: 'text' in bundle ? bundle.text : undefined };
+  }
+
+  async file(content: Content): Promise<IssuedFile> {
+    switch (content.kind) {
+      case 'certificate': {
+        const { chain, renewAt } = await this.leaf(content.identity);
+        const text = joinPem(chain);
+        return { text, publicPart: text, expires: formatTime(chain[0].notAfter), renews: earliest([renewAt]) };
+      }
+      case 'key':
+        return keyFile((await this.leaf(content.identity)).key, content.encoding);
+      case 'trust':
+        return this.bundle(content.trust);
+      case 'signingCertificate': {
+        const [{ certificate, end, renewAt }] = await this.authority(content.authority);
+        return { text: certificate.pem, publicPart: certificate.pem, expires: formatTime(end), renews: earliest([renewAt]) };
+      }
+      case 'signingKey': {
+        // A CA that came without its key has an empty file, as the installers write for an external etcd.
+        const [{ key }] = await this.authority(content.authority);
+        return key ? keyFile(key, content.encoding) : { text: '', publicPart: '' };
+      }
+      case 'tokenKey':
+        return keyFile((await this.signers.tokenKeys())[0]);
+      case 'tokenVerifiers': {
+        const text = [...new Set((await this.signers.tokenKeys()).map(({ spki }) => publicKeyPem(spki)))].join('');
+        return { text, publicPart: text, trustPart: text };
+      }
+      case 'retained':
+        return { text: unseal(this.signers.source(this.signers.vault.state), content.sealed).toString(), publicPart: '' };
+      case 'kubeconfig':
+        return this.#kubeconfig(content);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+/** Issues an identity's key and certificate for the current renewal window. */
+import { formatTime } from '../config/time.ts';
+import type { KeyRecord, Layout } from '../config/types.ts';
+import { refuse } from '../diagnostics.ts';
+import { issueLeaf } from '../pki/certificate.ts';
+import { deriveKey } from '../pki/derive.ts';
+import type { PrivateKey } from '../pki/key.ts';
+import type { Certificate } from '../pki/read.ts';
+import { storedCertificates, unsealKey } from '../pki/stored.ts';
+import { violatedConstraint } from '../pki/verify.ts';
+import { BACKDATE, type Validity, currentWindow } from '../pki/window.ts';
+import type { Identity } from '../plan/plan.ts';
+import { anchorOf, recordOf, windowClock } from '../plan/schedule.ts';
+import type { Signers } from './signers.ts';
+
+export interface Leaf {
+  identity: Identity;
+  key: PrivateKey;
+  /** The leaf, then any intermediates. */
+  chain: [Certificate, ...Certificate[]];
+  /** When a render will first replace it; never, if it is adopted or ends with its CA before that. */
+  renewAt?: number;
+}
+
+/** A CA that came without its key can sign nothing, so the installation's own certificates stay in use until a rotation. */
+function adoptedLeaf(layout: Layout, signers: Signers, identity: Identity, record: KeyRecord): Leaf {
+  const { state } = signers.vault;
+  const stored = record.imported?.[identity.usage === 'client' ? 'client' : 'server'];
+  if (!stored) {
+    const message = `was imported without its key, so it cannot sign for ${identity.id}; import it again with its key, or replace it with \`certplan rotate\``;
+    refuse(message, layout.place('state', 'authorities', identity.authority));
+  }
+  return {
+    identity,
+    key: unsealKey(signers.source(state), stored.key),
+    chain: storedCertificates(stored.chain) as Leaf['chain'],
+  };
+}
+
+export async function signLeaf(
+  layout: Layout,
+  signers: Signers,
+  identity: Identity,
+  names: string[],
+  validity: Validity,
+): Promise<Leaf> {
+  const { state } = signers.vault;
+  const { id, authority, algorithm, commonName, groups, usage } = identity;
+  const record = recordOf(state, authority) as KeyRecord;
+  if (record.imported && !record.imported.key) return adoptedLeaf(layout, signers, identity, record);
+
+  const subject = { commonName, groups };
+  const issuer = { id: record.id ?? authority, generation: record.generation };
+  const [signer, key] = await Promise.all([
+    signers.signer(authority, state, record),
+    identity.usesTokenKey
+      ? signers.tokenKeys().then(([signing]) => signing)
+      : deriveKey(signers.source(state), { kind: 'leaf', id, algorithm, subject, validity, issuer }),
+  ]);
+  const certificate = issueLeaf({
+    issuer: { certificate: signer.certificate, key: signer.key as PrivateKey },
+    ...{ key, subject, usage, names },
+    validity: { start: validity.start, end: Math.min(validity.end, signer.end) },
+  });
+  const forbidden = record.imported && violatedConstraint([certificate, ...storedCertificates(record.imported.chain)]);
+  if (forbidden) {
+    const message = `has name constraints that forbid ${forbidden}, which ${id} needs; import a CA that permits it, or leave this one with \`certplan rotate\``;
+    refuse(message, layout.place('state', 'authorities', authority));
+  }
+  return { identity, key, chain: [certificate, ...signer.intermediates] };
+}
+
+export async function currentLeaf(
+  layout: Layout,
+  signers: Signers,
+  identity: Identity,
+  names: string[],
+  now: number,
+): Promise<Leaf> {
+  const { state } = signers.vault;
+  const window = currentWindow(anchorOf(state, identity), identity.lifetime, windowClock(state, now));
+  if (now < window.start - BACKDATE) {
+    const message = `is dated ${formatTime(window.start)}, but the clock says ${formatTime(now)}; correct the clock, or CERTPLAN_NOW`;
+    refuse(message, layout.place('state'));
+  }
+  const leaf = await signLeaf(layout, signers, identity, names, window);
+  const { imported } = recordOf(state, identity.authority) as KeyRecord;
+  const isRenewed = (!imported || imported.key) && window.renewAt < leaf.chain[0].notAfter;
+  return { ...leaf, renewAt: isRenewed ? window.renewAt : undefined };
+}

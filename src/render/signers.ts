@@ -1,0 +1,97 @@
+/** Turns the records in `spec.state` into keys and CA certificates. */
+import type { KeyRecord, KeySet, Layout, State } from '../config/types.ts';
+import { RESTORE_STATE } from '../config/layout.ts';
+import { refuse } from '../diagnostics.ts';
+import { selfSign } from '../pki/certificate.ts';
+import type { KeySource } from '../pki/derive.ts';
+import type { PrivateKey } from '../pki/key.ts';
+import type { Seed } from '../pki/keyring.ts';
+import type { Certificate } from '../pki/read.ts';
+import { fingerprintOf, recordedKey, storedCertificates } from '../pki/stored.ts';
+import { currentWindow } from '../pki/window.ts';
+import { type Plan, TOKEN } from '../plan/plan.ts';
+import { timeOf, trustedKeys, windowClock } from '../plan/schedule.ts';
+
+/** A state that has been verified, with the seeds that it names. */
+export interface Vault {
+  state: State;
+  seeds: ReadonlyMap<string, Seed>;
+}
+
+/** One generation of an authority. */
+export interface Signer {
+  certificate: Certificate;
+  /** Undefined for a CA that was imported without its key. */
+  key: PrivateKey | undefined;
+  /** What a leaf's file carries after the leaf. */
+  intermediates: Certificate[];
+  /** What its verifiers trust. */
+  anchors: Certificate[];
+  /** When the first certificate of its chain ends. */
+  end: number;
+  /** When it is next re-signed; never, if it is imported. */
+  renewAt?: number;
+}
+
+export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as V;
+}
+
+export class Signers {
+  readonly #keys = new Map<string, Promise<PrivateKey | undefined>>();
+  readonly #signers = new Map<string, Promise<Signer>>();
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly plan: Plan,
+    readonly vault: Vault,
+    private readonly now: number,
+  ) {}
+
+  source({ seed }: KeySet): KeySource {
+    return { seed: this.vault.seeds.get(seed) as Seed, salt: this.vault.state.salt };
+  }
+
+  #key(name: string, keys: KeySet, record: KeyRecord): Promise<PrivateKey | undefined> {
+    return remember(this.#keys, `${name} ${record.fingerprint}`, async () => {
+      const key = await recordedKey(this.source(keys), name === TOKEN ? 'token' : 'authority', name, record);
+      if (key && fingerprintOf(key.spki) !== record.fingerprint) {
+        refuse(`no longer gives the recorded key of ${name}. ${RESTORE_STATE}`, this.layout.place('state'));
+      }
+      return key;
+    });
+  }
+
+  signer(name: string, keys: KeySet, record: KeyRecord): Promise<Signer> {
+    return remember(this.#signers, `${name} ${record.fingerprint}`, async (): Promise<Signer> => {
+      const key = await this.#key(name, keys, record);
+      if (record.imported) {
+        const chain = storedCertificates(record.imported.chain);
+        const anchors = [...chain.slice(-1), ...storedCertificates(record.imported.alsoTrusted)];
+        const end = Math.min(...chain.map(({ notAfter }) => notAfter));
+        return { certificate: chain[0] as Certificate, key, intermediates: chain.slice(0, -1), anchors, end };
+      }
+      const validity = currentWindow(
+        timeOf(record.since),
+        this.layout.lifetimes.authority,
+        windowClock(this.vault.state, this.now),
+      );
+      const commonName = this.plan.authorities.find((authority) => authority.name === name)?.commonName ?? record.id ?? name;
+      const certificate = selfSign({ key: key as PrivateKey, commonName, validity });
+      return { certificate, key, intermediates: [], anchors: [certificate], end: validity.end, renewAt: validity.renewAt };
+    });
+  }
+
+  /** The generations of an authority that are trusted now. The one that signs is first. */
+  trusted(name: string): Promise<[Signer, ...Signer[]]> {
+    const signers = trustedKeys(this.vault.state, name).map(({ keys, record }) => this.signer(name, keys, record));
+    return Promise.all(signers) as Promise<[Signer, ...Signer[]]>;
+  }
+
+  /** The token keys that are accepted now. The one that signs is first. */
+  tokenKeys(): Promise<[PrivateKey, ...PrivateKey[]]> {
+    const keys = trustedKeys(this.vault.state, TOKEN).map(({ keys: set, record }) => this.#key(TOKEN, set, record));
+    return Promise.all(keys) as Promise<[PrivateKey, ...PrivateKey[]]>;
+  }
+}
