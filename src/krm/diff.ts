@@ -49,7 +49,7 @@ class Walk {
 
   private adaptList(span: Span, old: unknown[], wanted: unknown[]): boolean {
     const origins = align(old, wanted);
-    if (!origins.some((origin) => origin !== undefined)) {
+    if (origins.findIndex((origin) => origin !== undefined) < 0) {
       if (wanted.length === 0) return false;
       // One item has to stay for the list to keep its place and style.
       origins[0] = 0;
@@ -87,7 +87,10 @@ class Walk {
       if (name === undefined) {
         // A merge stays if all that it brings is still wanted; a key of the map's own can then override a value.
         const brought = document.merged(entry.value.node);
-        if (this.isIntact(entry.value) && [...brought.keys()].every((key) => Object.hasOwn(wanted, key))) {
+        // Kubernetes lets a merge override the keys above it, against YAML, which would undo an edit to one of them.
+        const isWanted = (key: string): boolean =>
+          Object.hasOwn(wanted, key) && (!written.has(key) || equal(old[key], wanted[key]));
+        if (this.isIntact(entry.value) && [...brought.keys()].every(isWanted)) {
           merged = brought;
           this.keep(entry.value);
         } else removed.add(entry);

@@ -4,7 +4,7 @@ import { refuse, type Path, type Place } from '../diagnostics.ts';
 import { isMergeKey, parse, startOf, type Parsed } from './parse.ts';
 import { resolvePlain } from './scalars.ts';
 import { looksLikeJson, type Source } from './source.ts';
-import { nextToken, type Range } from './text.ts';
+import { nextToken, skip, type Range } from './text.ts';
 import { setKey, type ValueMap } from './values.ts';
 
 export type Node = number;
@@ -12,6 +12,7 @@ export type Node = number;
 /** The first event opens the document. */
 export const ROOT: Node = 1;
 
+const DIRECTIVE = /%YAML [^\n]*/y;
 const TYPED_TAG = /^!(!|<tag:yaml\.org,2002:)(null|bool|int|float)>?$/;
 
 export class Document {
@@ -158,17 +159,18 @@ export class Document {
 /** Every stretch between markers, one at a time, so that an early problem is refused before the rest is parsed. */
 export function* documentsOf(source: Source): Generator<Document> {
   for (const range of source.documentRanges()) {
-    const isDirective = /^%(YAML|TAG) /.test(source.text.slice(nextToken(source.text, range.start), range.end));
+    const pastDirective = skip(DIRECTIVE, source.text, nextToken(source.text, range.start));
+    const isDirective = source.text[pastDirective] === '\n' && nextToken(source.text, pastDirective) >= range.end;
     if (!isDirective) yield new Document(source, range);
   }
 }
 
 /** The one document of a text, or undefined if it has none. */
-export function onlyDocument(source: Source): Document | undefined {
+export function onlyDocument(source: Source, remedy = 'remove it'): Document | undefined {
   let only: Document | undefined;
   for (const document of documentsOf(source)) {
     if (document.isEmpty) continue;
-    if (only) refuse('a second YAML document starts here, where only one is expected', document.place(ROOT));
+    if (only) refuse(`a second YAML document starts here, where only one is expected; ${remedy}`, document.place(ROOT));
     only = document;
   }
   return only;

@@ -42,11 +42,17 @@ const STRING_RULES = Object.values(DEFAULT_SCALAR_STYLE_RULES);
 /** `|+` would take in the empty lines after it. Go's parser breaks lines at NEL, LS and PS, and stumbles on a leading tab. */
 const NEEDS_ESCAPES = /\n\n$|^\s+$|^\n*\t|[\x85\u2028\u2029]/;
 
+/** The dumper's patterns overflow the stack on megabytes of text, so it is handed such text only after it has tried them. */
+const LONG = 256 * 1024;
+
+type StringNode = ScalarNode & { long?: string };
+
 function scalar(value: string, tag: string, style: ScalarStyle): ScalarNode {
   return { kind: 'scalar', tag, tagged: false, style, value };
 }
 
-function stringTree(value: string, preferred: ScalarStyle = SCALAR_STYLE.PLAIN): ScalarNode {
+function stringTree(value: string, preferred: ScalarStyle = SCALAR_STYLE.PLAIN): StringNode {
+  if (value.length > LONG) return { ...scalar('', STRING, SCALAR_STYLE.DOUBLE_QUOTED), long: value };
   const unfit =
     preferred === SCALAR_STYLE.PLAIN
       ? resolvePlain(value) !== value || value === '='
@@ -85,10 +91,8 @@ export function treeOf(value: unknown, model?: Model): Tree {
   const within = (node: Node | undefined): Model | undefined => (model && node !== undefined ? { ...model, node } : undefined);
   if (Array.isArray(value)) {
     const items = model?.document.isList(model.node) ? model.document.children(model.node) : [];
-    const origins = align(
-      items.map((item) => model?.document.value(item)),
-      value,
-    );
+    const old = items.length === value.length ? undefined : items.map((item) => model?.document.value(item));
+    const origins = old ? align(old, value) : [...items.keys()];
     return listTree(value.map((item, index) => treeOf(item, within(items[origins[index] ?? -1]))));
   }
   if (!isMap(value)) return scalarTree(value, model);
@@ -104,10 +108,14 @@ function holdsList(tree: Tree): boolean {
 /** Whole lines, starting at the margin. */
 export function blockText(tree: Tree, { indent, indentLists, noBlockScalars }: Style = KUBERNETES_STYLE): string {
   const chooseStyle = (layout: ScalarLayout): void => {
-    if (layout.node.tag === SPELLED) return;
+    const node: StringNode = layout.node;
+    node.value = node.long ?? node.value;
+    if (node.tag === SPELLED || node.long !== undefined) return;
     for (const rule of STRING_RULES) rule(layout);
     const isBlock = layout.style === SCALAR_STYLE.LITERAL_BLOCK || layout.style === SCALAR_STYLE.FOLDED_BLOCK;
-    if (isBlock && noBlockScalars) layout.style = SCALAR_STYLE.DOUBLE_QUOTED;
+    // Go's parser ends a plain scalar at either of these inside brackets.
+    const isCutShort = layout.flowOnly && layout.style === SCALAR_STYLE.PLAIN && /[?:]/.test(layout.node.value);
+    if ((isBlock && noBlockScalars) || isCutShort) layout.style = SCALAR_STYLE.DOUBLE_QUOTED;
   };
   return present([{ contents: tree, directives: [] }], {
     schema: DUMP_SCHEMA,

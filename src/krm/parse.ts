@@ -1,6 +1,7 @@
 /** Parses one document, and refuses what Kubernetes could not read or what passes a limit. No message quotes the text. */
-import { EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException, type Event, type ScalarEvent } from 'js-yaml';
+import { EVENT_ID, getScalarValue, SCALAR_STYLE, type Event, type ScalarEvent } from 'js-yaml';
 import { refuse } from '../diagnostics.ts';
+import { eventsOf, SyntaxProblem } from './events.ts';
 import { formatSize, LIMITS } from './limits.ts';
 import type { Source } from './source.ts';
 import { lineEnd, lineStart } from './text.ts';
@@ -25,9 +26,9 @@ interface Open {
 
 type Fail = (message: string, offset: number) => never;
 
-const TEMPLATE_MARKER = 'an unrendered template marker ({{ ... }}) stands here; render the template first, or quote the text';
+export const TEMPLATE_MARKER = 'an unrendered template marker ({{ ... }}) stands here; render the template first';
 const TOO_DEEP = `maps and lists are nested deeper than the limit of ${LIMITS.nesting}`;
-/** A marker where a value starts, or one of Go's actions: in the middle of a plain scalar, `{{` is just text. */
+/** A marker where a key or value starts: in the middle of a plain scalar, `{{` is just text. */
 const MARKER_IN_LINE = /(?:^[ \t]*|[:,[-][ \t]+|\[)\{\{/;
 /** What a node counts for, besides its text, when aliases are expanded. */
 const NODE_WEIGHT = 16;
@@ -48,16 +49,16 @@ export function isMergeKey(text: string, event: Event): boolean {
 export function parse(text: string, source: Source, offset: number): Parsed {
   const fail: Fail = (message, at) => refuse(message, source.place(offset + Math.max(0, Math.min(at, text.length - 1))));
   try {
-    // The parser counts a scalar as a level, and a first key as two.
-    return index(parseEvents(text, { maxDepth: LIMITS.nesting + 2 }), text, source, fail);
+    const events = eventsOf(text, (characters) => (source.reparsed += characters) <= LIMITS.reparsed);
+    return index(events, text, source, fail);
   } catch (thrown) {
-    if (!(thrown instanceof YAMLException)) throw thrown;
+    if (!(thrown instanceof SyntaxProblem)) throw thrown;
     return explain(thrown, text, fail);
   }
 }
 
-function explain({ reason, mark }: YAMLException, text: string, fail: Fail): never {
-  const at = Math.min(mark?.position ?? 0, text.length - 1);
+function explain({ message: reason, offset }: SyntaxProblem, text: string, fail: Fail): never {
+  const at = Math.min(offset, text.length - 1);
   if (reason.includes('maxDepth')) fail(TOO_DEEP, at);
   if (reason.includes('null byte')) fail('this is not UTF-8 text: it holds a null byte, as UTF-16 does; save it as UTF-8', at);
   // The parser notices a marker on its line, or on the next that holds anything.

@@ -13,6 +13,7 @@ export interface ResourceList {
 }
 
 const API_VERSIONS = ['config.kubernetes.io/v1', 'config.kubernetes.io/v1beta1'];
+const USE_RENDER = 'for plain manifests use `certplan render`';
 const ANNOTATIONS = ['metadata', 'annotations'];
 /** The current spelling, then the one that older hosts read. */
 const PATH_KEYS = ['internal.config.kubernetes.io/path', 'config.kubernetes.io/path'];
@@ -29,9 +30,10 @@ function resourceAt(origin: Origin): Resource {
 
 export function readResourceList(text: string): ResourceList {
   const document =
-    onlyDocument(new Source(text)) ?? refuse('the input is empty, where a ResourceList from kpt or kustomize is expected');
+    onlyDocument(new Source(text), USE_RENDER) ??
+    refuse('the input is empty, where a ResourceList from kpt or kustomize is expected');
   if (document.valueAt(ROOT, ['kind']) !== 'ResourceList') {
-    refuse('the input is not a ResourceList; for plain manifests use `certplan render`', document.place(ROOT, ['kind']));
+    refuse(`the input is not a ResourceList; ${USE_RENDER}`, document.place(ROOT, ['kind']));
   }
   if (!API_VERSIONS.includes(document.valueAt(ROOT, ['apiVersion']) as string)) {
     refuse(`a ResourceList's apiVersion must be ${API_VERSIONS.join(' or ')}`, document.place(ROOT, ['apiVersion']));

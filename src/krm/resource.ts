@@ -3,6 +3,7 @@ import { refuse, type Path, type Place } from '../diagnostics.ts';
 import type { Document, Node } from './document.ts';
 import { provenSplices } from './edit.ts';
 import { blockText, treeOf } from './emit.ts';
+import { TEMPLATE_MARKER } from './parse.ts';
 import { applySplices, type Range } from './text.ts';
 import { equal, isMap, obstacle, plainCopy, valueAt, withValue } from './values.ts';
 
@@ -116,6 +117,7 @@ export class StoredResource implements Resource {
     if (!isMap(this.read(['metadata']) ?? {})) refuse('this must be a map', this.place(['metadata']));
     for (const [index, value] of fields.entries()) {
       if (typeof (value ?? '') !== 'string') refuse('this must be a string; put it in quotes', this.place(IDENTITY[index]));
+      if (this.origin && String(value).includes('{{')) refuse(TEMPLATE_MARKER, this.place(IDENTITY[index]));
     }
   }
 }

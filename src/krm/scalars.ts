@@ -19,7 +19,7 @@ const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 export function resolvePlain(text: string): unknown {
   if (text.length <= 5 && WORDS.has(text)) return WORDS.get(text);
   if (!NUMBER_START.test(text)) return text;
-  const digits = text.replaceAll('_', '');
+  const digits = text.startsWith('.') ? text : text.replaceAll('_', '');
   const [, sign, body] = PREFIXED_INTEGER.exec(digits) ?? [];
   if (body) return (sign === '-' ? -1 : 1) * Number(/^\d/.test(body) ? `0o${body}` : `0${body}`);
   // A hash such as 12e45678 overflows, and so stays a string.

@@ -15,12 +15,21 @@ export function looksLikeJson(text: string): boolean {
   return /^\s*\{\s*"/.test(text);
 }
 
+/** Stops counting once past the limit. */
+function occurrences(text: string, character: string): number {
+  let count = 0;
+  for (let at = text.indexOf(character); at >= 0 && count <= LIMITS.entries; at = text.indexOf(character, at + 1)) count++;
+  return count;
+}
+
 export class Source {
   readonly file: string | undefined;
   /** With LF line ends, a last newline and no byte order mark. */
   readonly text: string;
   /** Characters that the aliases met so far stand for. */
   aliasExpansion = 0;
+  /** Characters parsed again so far because of lines that are indented too little. */
+  reparsed = 0;
   private readonly original: string;
   private lineStarts: number[] | undefined;
 
@@ -31,6 +40,9 @@ export class Source {
     const regular = !original.includes('\r') && !original.includes('\uFEFF');
     const text = regular ? original : original.replace(IRREGULAR, (found) => (found === '\uFEFF' ? '' : '\n'));
     this.text = text.endsWith('\n') ? text : `${text}\n`;
+    if (text.length > LIMITS.entries && occurrences(text, '\n') + occurrences(text, ',') > LIMITS.entries) {
+      refuse(`the input has more lines and commas than the limit of ${LIMITS.entries}; split it`, { file });
+    }
     this.original = original;
     this.file = file;
   }
@@ -68,7 +80,7 @@ export class Source {
       splices.map(({ start, end, text }) => ({ start: restore(start), end: restore(end), text: text.replaceAll('\n', lineEnd) })),
     );
     // Without its last newline, a block scalar that ends the file would mean something else.
-    const mayEndInBlockScalar = splices.some(({ end, text }) => end >= this.text.length - 1 && /[|>]/.test(text));
+    const mayEndInBlockScalar = splices.some(({ end, text }) => end >= this.text.length - 1 && /^$|[|>]/.test(text));
     return unended && !mayEndInBlockScalar ? result.replace(/(\r\n?|\n)$/, '') : result;
   }
 
