@@ -17,7 +17,9 @@ export interface Input {
 
 export function isApplied(resource: Resource): boolean {
   return (
-    resource.kind !== '' && !/^(kpt\.dev|kustomize\.config\.k8s\.io)\//.test(resource.apiVersion) && !isLocalConfig(resource)
+    resource.kind !== '' &&
+    !/^(certplan\.dev|kpt\.dev|kustomize\.config\.k8s\.io)\//.test(resource.apiVersion) &&
+    !isLocalConfig(resource)
   );
 }
 

@@ -77,7 +77,7 @@ function planAuthorities(layout: Layout, blueprint: Blueprint, credentials: read
   return authorityNames(layout, blueprint).flatMap((name) => {
     const signed = credentials.filter(({ authority, kind }) => authority === name && kind !== 'token');
     if (signed.length > 0 ? !signed.some(isGenerated) : outsideProvider(layout, name)) return [];
-    const commonName = blueprint.authorities.find((authority) => authority.name === name)?.commonName;
+    const commonName = blueprint.authorities.find((authority) => authority.name === name)?.commonName ?? name;
     return [{ name, commonName, algorithm: own(layout.spec.authorities, name)?.keys?.algorithm ?? layout.algorithm }];
   });
 }

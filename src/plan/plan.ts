@@ -8,9 +8,8 @@ export type Writer = 'certplan' | 'workload' | 'cainjector' | 'external';
 
 export interface Authority {
   name: string;
-  /** Set by a profile; otherwise the CN is the name that the key was derived under. */
-  commonName?: string;
-  /** What the next rotation will give it. */
+  /** Both are what a new generation gets; the state records those of the current one. */
+  commonName: string;
   algorithm: Algorithm;
 }
 
@@ -220,8 +219,11 @@ export interface Plan {
 
 export const TLS_TYPE = 'kubernetes.io/tls';
 
-export function needsSeed(plan: Plan): boolean {
-  return plan.authorities.length > 0 || plan.tokenAlgorithm !== undefined;
+export type PlannedKey = Pick<Authority, 'name' | 'algorithm'> & { commonName?: string };
+
+/** The keys that the state must record: each authority's, and the token key. A plan with none needs no seed. */
+export function plannedKeys({ authorities, tokenAlgorithm }: Plan): PlannedKey[] {
+  return [...authorities, ...(tokenAlgorithm ? [{ name: TOKEN, algorithm: tokenAlgorithm }] : [])];
 }
 
 export function isPrivate(content: Content): boolean {

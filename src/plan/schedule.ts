@@ -1,7 +1,7 @@
 /** The times in `spec.state` from which renewal windows are counted. */
 import { parseTime } from '../config/time.ts';
 import type { KeyRecord, KeySet, State } from '../config/types.ts';
-import { type Identity, TOKEN } from './plan.ts';
+import { type Component, type Identity, type Plan, TOKEN, signersOf } from './plan.ts';
 import { own } from './resolve.ts';
 
 export function timeOf(recorded: string | undefined): number {
@@ -37,4 +37,17 @@ export function stampOf(state: State, name: string): string {
   return trustedKeys(state, name)
     .map(({ record }) => record.fingerprint.slice(0, 8))
     .join('+');
+}
+
+/** The certificate that stands in for an identity under a CA that was imported without its key. */
+export function adoptedFor<T>(leaves: Record<string, T> | undefined, { id, usage }: Identity): T | undefined {
+  return own(leaves, id) ?? own(leaves, usage === 'client' ? 'client' : 'server');
+}
+
+/** The authorities, and the token key, whose rotation restarts a component. */
+export function signersUsedBy({ mounts, fetched }: Component, plan: Plan): string[] {
+  const mounted = mounts.flatMap(({ source, files }) =>
+    source.kind === 'planned' ? files.flatMap((file) => source.secret.data[file] ?? []) : [],
+  );
+  return [...mounted, ...fetched].flatMap((content) => signersOf(content, plan.identities));
 }

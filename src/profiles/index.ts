@@ -3,7 +3,9 @@ import { type Blueprint, NO_INPUT, type Survey } from '../plan/blueprint.ts';
 import { buildPlan } from '../plan/build.ts';
 import { keepBeside, keepRecorded } from '../plan/installed.ts';
 import type { Plan } from '../plan/plan.ts';
+import { own } from '../plan/resolve.ts';
 import { karmadaBlueprint } from './karmada/index.ts';
+import { LEFT_BEHIND } from './karmada/left-behind.ts';
 import { sparkBlueprint } from './spark-operator.ts';
 
 const PROFILES = { karmada: karmadaBlueprint, 'spark-operator': sparkBlueprint };
@@ -12,6 +14,11 @@ const NO_PROFILE: Blueprint = { authorities: [], components: {} };
 /** The Secret layout that is asked for, under the profile that has a choice of them. */
 export function selectedLayout({ spec }: Layout): State['layout'] {
   return spec.profile === 'karmada' ? (spec.layout ?? 'legacy') : undefined;
+}
+
+/** What stops working when a rotation drops an old key, and no render can reissue. */
+export function leftBehind({ spec }: Layout, key: string): string[] {
+  return (spec.profile === 'karmada' && own(LEFT_BEHIND, key)) || [];
 }
 
 export function isMoving(layout: Layout): boolean {

@@ -2,7 +2,7 @@
 import { DAY, formatTime } from '../config/time.ts';
 import type { KeyRecord } from '../config/types.ts';
 import { type Diagnostic, error, info, warning } from '../diagnostics.ts';
-import { TOKEN } from '../plan/plan.ts';
+import { plannedKeys } from '../plan/plan.ts';
 import { recordOf } from '../plan/schedule.ts';
 import { isMoving } from '../profiles/index.ts';
 import type { Issuer } from './issue.ts';
@@ -52,8 +52,7 @@ export async function deadlines(issuer: Issuer): Promise<Diagnostic[]> {
       );
   }
 
-  const planned = [...plan.authorities, ...(plan.tokenAlgorithm ? [{ name: TOKEN, algorithm: plan.tokenAlgorithm }] : [])];
-  const waiting = planned
+  const waiting = plannedKeys(plan)
     .filter(({ name, algorithm }) => (recordOf(state, name)?.algorithm ?? algorithm) !== algorithm)
     .map(({ name }) => name);
   if (waiting.length > 0 && state.rotation?.stage !== 1) {

@@ -50,7 +50,7 @@ export class Issuer {
     readonly vault: Vault | undefined,
     readonly now: number,
   ) {
-    this.#signers = vault && new Signers(layout, plan, vault, now);
+    this.#signers = vault && new Signers(layout, vault, now);
   }
 
   get signers(): Signers {

@@ -10,7 +10,7 @@ import { storedCertificates, unsealKey } from '../pki/stored.ts';
 import { violatedConstraint } from '../pki/verify.ts';
 import { BACKDATE, type Validity, currentWindow } from '../pki/window.ts';
 import type { Identity } from '../plan/plan.ts';
-import { anchorOf, recordOf, windowClock } from '../plan/schedule.ts';
+import { adoptedFor, anchorOf, recordOf, windowClock } from '../plan/schedule.ts';
 import type { Signers } from './signers.ts';
 
 export interface Leaf {
@@ -25,7 +25,7 @@ export interface Leaf {
 /** A CA that came without its key can sign nothing, so the installation's own certificates stay in use until a rotation. */
 function adoptedLeaf(layout: Layout, signers: Signers, identity: Identity, record: KeyRecord): Leaf {
   const { state } = signers.vault;
-  const stored = record.imported?.[identity.usage === 'client' ? 'client' : 'server'];
+  const stored = adoptedFor(record.imported?.leaves, identity);
   if (!stored) {
     const message = `was imported without its key, so it cannot sign for ${identity.id}; import it again with its key, or replace it with \`certplan rotate\``;
     refuse(message, layout.place('state', 'authorities', identity.authority));

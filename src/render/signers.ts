@@ -9,7 +9,7 @@ import type { Seed } from '../pki/keyring.ts';
 import type { Certificate } from '../pki/read.ts';
 import { fingerprintOf, recordedKey, storedCertificates } from '../pki/stored.ts';
 import { currentWindow } from '../pki/window.ts';
-import { type Plan, TOKEN } from '../plan/plan.ts';
+import { TOKEN } from '../plan/plan.ts';
 import { timeOf, trustedKeys, windowClock } from '../plan/schedule.ts';
 
 /** A state that has been verified, with the seeds that it names. */
@@ -44,7 +44,7 @@ export class Signers {
 
   constructor(
     private readonly layout: Layout,
-    private readonly plan: Plan,
+
     readonly vault: Vault,
     private readonly now: number,
   ) {}
@@ -77,8 +77,8 @@ export class Signers {
         this.layout.lifetimes.authority,
         windowClock(this.vault.state, this.now),
       );
-      const commonName = this.plan.authorities.find((authority) => authority.name === name)?.commonName ?? record.id ?? name;
-      const certificate = selfSign({ key: key as PrivateKey, commonName, validity });
+
+      const certificate = selfSign({ key: key as PrivateKey, commonName: record.commonName ?? name, validity });
       return { certificate, key, intermediates: [], anchors: [certificate], end: validity.end, renewAt: validity.renewAt };
     });
   }

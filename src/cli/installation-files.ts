@@ -1,0 +1,61 @@
+/** Reads what `import --from` names: dumps of Secrets, and PEM files. */
+import { basename, dirname, resolve } from 'node:path';
+import { refuse } from '../diagnostics.ts';
+import { groupBy } from '../group.ts';
+import type { Resource } from '../krm/resource.ts';
+import { readStream } from '../krm/stream.ts';
+import type { Folder } from '../lifecycle/installation.ts';
+import { MADE_BY } from '../manifests/marks.ts';
+import { isEncrypted, isSecret, secretFiles, secretType } from '../manifests/secrets.ts';
+import { annotationsOf } from '../manifests/shape.ts';
+import { STDIN, readStdin, readText } from './files.ts';
+import { filesAt, readManifestFile } from './manifest-files.ts';
+
+const PEM_FILE = /\.(crt|cert|key|pem)$/i;
+const DUMP_FILE = /\.(ya?ml|json)$/i;
+
+function secretFolder(secret: Resource): Folder {
+  if (isEncrypted(secret)) refuse('is encrypted; decrypt it first, as with `sops -d`', secret.place(['sops']));
+  const files = [...secretFiles(secret)].map(
+    ([file, text]) => [file, text ?? refuse('is not base64; dump the Secret again', secret.place(['data', file]))] as const,
+  );
+  return {
+    name: secret.name,
+    secret: { type: secretType(secret), madeBy: annotationsOf(secret)[MADE_BY] },
+    files: new Map(files),
+    place: (file) => secret.place(file ? ['data', file] : []),
+  };
+}
+
+export async function readInstallation(paths: readonly string[], namespace: string): Promise<Folder[]> {
+  const files = paths.flatMap((path) =>
+    path === STDIN ? [] : filesAt(path, (name) => PEM_FILE.test(name) || DUMP_FILE.test(name)),
+  );
+  const isDump = ({ path }: { path: string }): boolean => !PEM_FILE.test(path);
+  const dumps = [
+    ...files.filter(isDump).flatMap(readManifestFile),
+    ...(paths.includes(STDIN) ? readStream(await readStdin(), 'stdin') : []),
+  ];
+  const all = dumps.filter(isSecret);
+  const secrets = all.filter((secret) => (secret.namespace || namespace) === namespace);
+  if (all[0] && secrets.length === 0) {
+    refuse(
+      `is not the layout's namespace, ${namespace}, nor is any other Secret's; dump that namespace, or correct the layout`,
+      all[0].place(['metadata', 'namespace']),
+    );
+  }
+  const folders = [
+    ...groupBy(
+      files.filter((file) => !isDump(file)),
+      ({ path }) => [dirname(resolve(path))],
+    ),
+  ].map(([folder, members]): Folder => {
+    const pathOf = new Map(members.map(({ path }) => [basename(path), path]));
+    return {
+      name: basename(folder),
+      files: new Map([...pathOf].map(([name, path]) => [name, readText(path)])),
+      place: (file) => ({ file: pathOf.get(file ?? '') ?? folder }),
+    };
+  });
+  return [...secrets.map(secretFolder), ...folders];
+}

@@ -1,0 +1,81 @@
+/** Finds and reads the manifests that a command line names. */
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, join, posix } from 'node:path';
+import { type Diagnostic, Refusal, refuse, refuseOnErrors } from '../diagnostics.ts';
+import type { Resource } from '../krm/resource.ts';
+import { readStream } from '../krm/stream.ts';
+import { STDIN, readStdin, readText } from './files.ts';
+
+const MANIFEST = /\.(ya?ml|json)$/i;
+/** Settings of other tools, which are kept beside manifests and need not be valid objects or even valid YAML. */
+const SETTINGS = /^(kustomization|Chart|values([.-].*)?)\.ya?ml$/;
+
+export interface FoundFile {
+  path: string;
+  /** Its path below the folder that was named, or its bare name. */
+  relative: string;
+  /** Named on the command line, and not only found in a folder. */
+  named: boolean;
+}
+
+/** The files at a path, in a fixed order. Hidden ones are left out, and a link to a folder is followed once. */
+export function filesAt(path: string, isWanted: (name: string) => boolean): FoundFile[] {
+  if (!statSync(path).isDirectory()) return [{ path, relative: basename(path), named: true }];
+  const visited = new Set<string>();
+  const walk = (relative: string): FoundFile[] => {
+    const folder = join(path, relative);
+    if (visited.size === visited.add(realpathSync(folder)).size) return [];
+    const names = readdirSync(folder).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+    return names.sort().flatMap((name) => {
+      const file = { path: join(folder, name), relative: posix.join(relative, name), named: false };
+      if (statSync(file.path, { throwIfNoEntry: false })?.isDirectory()) return walk(file.relative);
+      return isWanted(name) ? [file] : [];
+    });
+  };
+  return walk('');
+}
+
+export function manifestFilesAt(path: string): FoundFile[] {
+  return filesAt(path, (name) => MANIFEST.test(name));
+}
+
+export function readManifestFile({ path, named }: FoundFile): Resource[] {
+  const text = readText(path);
+  const isSettings = !named && SETTINGS.test(basename(path));
+  try {
+    return readStream(text, path, { skipForeign: !named });
+  } catch (thrown) {
+    if (thrown instanceof Refusal && isSettings) return [];
+    throw thrown;
+  }
+}
+
+/** Reads files, folders and `-`, each file once, and refuses with the faults of all of them. */
+export async function readManifests(paths: readonly string[]): Promise<Resource[]> {
+  const problems: Diagnostic[] = [];
+  const seen = new Set<string>();
+  const found: Resource[][] = [];
+  for (const path of new Set(paths)) {
+    if (path === STDIN) {
+      found.push(readStream(await readStdin(), 'stdin'));
+      continue;
+    }
+    for (const file of manifestFilesAt(path)) {
+      try {
+        const identity = file.named && !statSync(file.path).isFile() ? file.path : realpathSync(file.path);
+        if (seen.size < seen.add(identity).size) found.push(readManifestFile(file));
+      } catch (thrown) {
+        if (!(thrown instanceof Refusal)) throw thrown;
+        problems.push(...thrown.diagnostics);
+      }
+    }
+  }
+  refuseOnErrors(problems);
+  const resources = found.flat();
+  if (paths.length > 0 && resources.length === 0) {
+    refuse('holds no Kubernetes object; check the path, or the command that feeds it', {
+      file: paths.map((path) => (path === STDIN ? 'stdin' : path)).join(', '),
+    });
+  }
+  return resources;
+}

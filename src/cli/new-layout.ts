@@ -1,0 +1,96 @@
+/** Creates a layout file, and makes a repository safe to render in. */
+import { existsSync, mkdirSync } from 'node:fs';
+import { basename, dirname, extname, join, resolve } from 'node:path';
+import { API_VERSION, KIND } from '../config/schema.ts';
+import type { Layout } from '../config/types.ts';
+import { refuse } from '../diagnostics.ts';
+import type { Resource } from '../krm/resource.ts';
+import { formatYaml } from '../krm/stream.ts';
+import { SECRET_FILE_ENDING } from '../manifests/marks.ts';
+import { type Context, type Outcome, SEED_OPTION, changeLayout } from './change-layout.ts';
+import { UsageError } from './command.ts';
+import { readText, writeAtomically } from './files.ts';
+
+export const LAYOUT_OPTIONS = {
+  profile: { value: 'NAME', help: 'For a new file: karmada or spark-operator; with none, you declare the components' },
+  layout: { value: 'NAME', help: "For a new file: Karmada's Secrets, legacy (default) or split" },
+  name: { value: 'NAME', help: "For a new file: the layout's name (default: the file's)" },
+  namespace: { value: 'NAME', help: "For a new file: where the components run (default: the profile's usual one)" },
+  seed: SEED_OPTION,
+} as const;
+
+type Flags = { [K in keyof typeof LAYOUT_OPTIONS]?: string };
+
+const USUAL_NAMESPACES = new Map([
+  ['karmada', 'karmada-system'],
+  ['spark-operator', 'spark-operator'],
+]);
+const ANNOTATIONS = { 'config.kubernetes.io/local-config': 'true', 'config.kubernetes.io/function': 'exec: {path: certplan}' };
+
+function newLayoutText(
+  file: string,
+  { profile, layout, name, namespace = USUAL_NAMESPACES.get(profile?.toLowerCase() ?? '') }: Flags,
+): string {
+  if (namespace === undefined)
+    throw new UsageError(`${file} does not exist; to create it give --profile karmada, --profile spark-operator, or --namespace`);
+  const fileName = basename(file, extname(file))
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .replace(/^-|-$/g, '');
+  const spec = profile === undefined ? { layout, authorities: { main: {} } } : { profile, layout };
+  return formatYaml({ apiVersion: API_VERSION, kind: KIND, metadata: { name: name ?? (fileName || 'pki'), namespace }, spec });
+}
+
+function refuseContradictions({ name, namespace, spec, place }: Layout, flags: Flags): void {
+  const actual = { name, namespace, profile: spec.profile, layout: spec.layout ?? 'legacy' };
+  for (const [flag, value] of Object.entries(actual)) {
+    const given = flags[flag as keyof typeof actual];
+    if (given !== undefined && given.toLowerCase() !== value) {
+      refuse(
+        `already exists with ${flag} ${value ?? 'unset'}, and --${flag} is only for a new file; edit the file instead`,
+        place(),
+      );
+    }
+  }
+}
+
+/** The root of the repository that holds a file or, outside one, the file's folder. */
+function rootOf(file: string): string {
+  const start = dirname(resolve(file));
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+    if (folder === dirname(folder)) return start;
+  }
+}
+
+function ignoreSecretFiles(file: string): void {
+  const path = join(rootOf(file), '.gitignore');
+  const pattern = `*${SECRET_FILE_ENDING}`;
+  const text = existsSync(path) ? readText(path) : '';
+  if (text.split(/\r?\n/).includes(pattern)) return;
+  writeAtomically(path, `${text.replace(/(?<=[^\n])$/, '\n')}# Secrets that certplan renders hold private keys.\n${pattern}\n`);
+}
+
+function addHostAnnotations(layout: Resource): void {
+  for (const [key, value] of Object.entries(ANNOTATIONS)) {
+    const path = ['metadata', 'annotations', key];
+    if (layout.read(path) === undefined) layout.write(path, value);
+  }
+}
+
+/** Changes a layout, which is first made from the flags if the file does not exist. */
+export async function setUpLayout(file: string, flags: Flags, change: (context: Context) => Promise<Outcome>): Promise<void> {
+  const fresh = existsSync(file) ? undefined : newLayoutText(file, flags);
+  if (fresh) mkdirSync(dirname(file), { recursive: true });
+  // Another command may have made the file while this one waited for its lock.
+  const read = fresh === undefined ? undefined : (): string => (existsSync(file) ? readText(file) : fresh);
+  await changeLayout(file, { seedId: flags.seed, read }, async (context) => {
+    refuseContradictions(context.layout, flags);
+    const outcome = await change(context);
+    const edit = (layout: Resource): void => {
+      addHostAnnotations(layout);
+      outcome.edit?.(layout);
+    };
+    return { ...outcome, edit, prepare: () => ignoreSecretFiles(file) };
+  });
+}

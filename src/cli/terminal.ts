@@ -1,0 +1,22 @@
+/** The clock and the standard streams. */
+import { parseTime } from '../config/time.ts';
+import { type Diagnostic, formatDiagnostic, printable, refuse } from '../diagnostics.ts';
+
+export function clock(): number {
+  const text = process.env.CERTPLAN_NOW?.trim();
+  if (!text) return Math.floor(Date.now() / 1000);
+  return parseTime(text) ?? refuse('CERTPLAN_NOW must be an RFC 3339 time, such as 2030-01-31T12:00:00Z; correct it or unset it');
+}
+
+/** Resolves once the text has been handed to the system, and is refused when it cannot be. */
+export function print(text: string): Promise<void> {
+  return new Promise((resolve, reject) => process.stdout.write(text, (failure) => (failure ? reject(failure) : resolve())));
+}
+
+export function report(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length > 0) process.stderr.write(diagnostics.map((diagnostic) => `${formatDiagnostic(diagnostic)}\n`).join(''));
+}
+
+export function tell(notes: readonly string[]): Promise<void> {
+  return print(notes.map((note) => `${note.split('\n').map(printable).join('\n')}\n`).join(''));
+}
