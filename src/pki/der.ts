@@ -90,6 +90,10 @@ export function isType(node: Node | undefined, type: Forge.Type): boolean {
   return node?.tagClass === UNIVERSAL && node.type === type;
 }
 
+export function isTrue(node: Node): boolean {
+  return isType(node, Type.BOOLEAN) && node.value !== '\0';
+}
+
 export function hasTag(node: Node | undefined, tag: number): boolean {
   return node?.tagClass === CONTEXT_SPECIFIC && node.type === tag;
 }

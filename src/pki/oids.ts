@@ -26,6 +26,9 @@ export const HASH_OIDS: Record<Hash, { alone: string; rsa: string; ec: string }>
   sha512: { alone: '2.16.840.1.101.3.4.2.3', rsa: '1.2.840.113549.1.1.13', ec: '1.2.840.10045.4.3.4' },
 };
 
+/** Go accepts no certificate with a critical extension outside these. */
+export const UNDERSTOOD_EXTENSIONS = [14, 15, 17, 19, 30, 31, 32, 33, 35, 36, 37, 54].map((arc) => `2.5.29.${arc}`);
+
 /** The tags of a GeneralName. */
 export const DNS_NAME = 2;
 export const IP_ADDRESS = 7;

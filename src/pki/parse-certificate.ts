@@ -2,7 +2,7 @@ import { addressText } from './address.ts';
 import * as der from './der.ts';
 import { toInteger } from './integers.ts';
 import { memo } from './memo.ts';
-import { DNS_NAME, IP_ADDRESS, KEY_USAGE, OID } from './oids.ts';
+import { DNS_NAME, IP_ADDRESS, KEY_USAGE, OID, UNDERSTOOD_EXTENSIONS } from './oids.ts';
 import { formatPem } from './pem.ts';
 
 export interface Subject {
@@ -51,6 +51,8 @@ export interface Certificate {
   pathLength: number;
   permitted: Subtrees;
   excluded: Subtrees;
+  /** The OID of a critical extension that Go does not know, and so refuses. */
+  unknownExtension: string | undefined;
   signature: Signature;
 }
 
@@ -64,8 +66,7 @@ function readName(name: der.Node | undefined): Subject {
 }
 
 /** Decodes only those asked for: others' extensions need not hold DER. */
-function readExtensions(list: der.Node | undefined): Extensions {
-  const entries = list ? der.itemsOf(list).map(der.itemsOf) : [];
+function readExtensions(entries: der.Node[][]): Extensions {
   const values = new Map(entries.map((entry) => [der.oidOf(entry[0]), entry.at(-1)]));
   if (values.size < entries.length) der.malformed();
   return (id) => (values.has(id) ? der.decode(der.bytesOf(values.get(id))) : undefined);
@@ -104,31 +105,36 @@ function readUsages(extensions: Extensions): Pick<Certificate, 'maySignCertifica
   const allows = (purpose: string): boolean =>
     purposes.length === 0 || purposes.includes(purpose) || purposes.includes(OID.anyUsage);
   return {
-    maySignCertificates: !usage || (der.bitsOf(usage).readUInt8() & KEY_USAGE.keyCertSign) !== 0,
+    maySignCertificates: !usage || ((der.bitsOf(usage)[0] ?? 0) & KEY_USAGE.keyCertSign) !== 0,
     mayServe: allows(OID.serverAuth),
     mayBeClient: allows(OID.clientAuth),
   };
 }
 
-function readSignature([signed, identifier, value]: der.Node[]): Signature {
+/** Nothing signs the envelope around the signed fields, so damage there must be looked for. */
+function readSignature(envelope: der.Node, signedIdentifier: der.Node): Signature {
+  const [signed, identifier, value, surplus] = der.itemsOf(envelope);
+  if (!signed || !identifier || surplus || !der.isType(envelope, der.Type.SEQUENCE)) der.malformed();
+  if (!der.encode(identifier).equals(der.encode(signedIdentifier)) || der.bytesOf(value)[0] !== 0) der.malformed();
   const [id, parameters] = der.itemsOf(identifier);
   const algorithm = der.oidOf(id);
   const [hash] = algorithm === OID.rsaPss ? der.itemsTagged(listed(parameters), 0) : [];
   const pssHash = hash && der.oidOf(der.itemsOf(hash)[0]);
-  return { signed: der.encode(signed ?? der.malformed()), algorithm, pssHash, value: der.bitsOf(value) };
+  return { signed: der.encode(signed), algorithm, pssHash, value: der.bitsOf(value) };
 }
 
 function readCertificate(bytes: Buffer): Certificate {
-  const parts = der.itemsOf(der.decode(bytes));
-  const fields = der.itemsOf(parts[0]);
+  const envelope = der.decode(bytes);
+  const fields = der.itemsOf(der.itemsOf(envelope)[0]);
   const isVersion1 = !der.hasTag(fields[0], 0);
-  const [issuer, validity, subject, spki, ...optional] = fields.slice(isVersion1 ? 2 : 3);
-  if (!issuer || !subject || !spki) der.malformed();
+  const [algorithm, issuer, validity, subject, spki, ...optional] = fields.slice(isVersion1 ? 1 : 2);
+  if (!algorithm || !issuer || !subject || !spki) der.malformed();
   const [notBefore, notAfter] = der.itemsOf(validity);
   const [issuerDer, subjectDer] = [der.encode(issuer), der.encode(subject)];
-  const extensions = readExtensions(der.itemsTagged(optional, 3)[0]);
+  const entries = listed(der.itemsTagged(optional, 3)[0]).map(der.itemsOf);
+  const extensions = readExtensions(entries);
+  const critical = entries.filter((entry) => entry.some(der.isTrue)).map(([id]) => der.oidOf(id));
   const constraints = listed(extensions(OID.basicConstraints));
-  const hasFlag = constraints.some((node) => der.isType(node, der.Type.BOOLEAN) && der.bytesOf(node)[0] !== 0);
   const pathLength = constraints.find((node) => der.isType(node, der.Type.INTEGER));
   const keyId = extensions(OID.subjectKeyIdentifier);
   return {
@@ -141,10 +147,11 @@ function readCertificate(bytes: Buffer): Certificate {
     spki: der.encode(spki),
     notBefore: der.timeOf(notBefore),
     notAfter: der.timeOf(notAfter),
-    isAuthority: hasFlag || (isVersion1 && subjectDer.equals(issuerDer)),
+    isAuthority: constraints.some(der.isTrue) || (isVersion1 && subjectDer.equals(issuerDer)),
     keyId: keyId && der.bytesOf(keyId),
     pathLength: pathLength ? Number(toInteger(der.bytesOf(pathLength))) : Infinity,
-    signature: readSignature(parts),
+    unknownExtension: critical.find((id) => !UNDERSTOOD_EXTENSIONS.includes(id)),
+    signature: readSignature(envelope, algorithm),
     ...readUsages(extensions),
     ...readNames(extensions),
   };

@@ -98,18 +98,20 @@ function passesMillerRabin(n: bigint, length: number): boolean {
 export function primesAmong(draw: () => bigint, bits: number): () => Promise<bigint> {
   const length = bits / 8;
   const base = paddedDigest(length);
+  const oversized = bits > LARGEST_MODULUS_BITS;
+  const isPrime = (n: bigint): boolean => (oversized ? checkPrimeSync(n) : passesMillerRabin(n, length));
   const queue: { candidate: bigint; plausible: Promise<boolean> | boolean }[] = [];
   return async () => {
+    // det-keygen's bound, which chance never reaches: it ends the search if the test itself is broken.
     for (let drawn = 0; drawn < 20 * bits;) {
-      for (; queue.length < LOOKAHEAD; drawn++) {
-        const candidate = draw();
-        if (hasSmallFactor(candidate)) continue;
-        queue.push({ candidate, plausible: bits > LARGEST_MODULUS_BITS || passesFermat(candidate, base, length) });
+      const next = queue.length === LOOKAHEAD ? queue.shift() : undefined;
+      if (next) {
+        if ((await next.plausible) && isPrime(next.candidate)) return next.candidate;
+        continue;
       }
-      const next = queue.shift();
-      if (!next || !(await next.plausible)) continue;
-      if (bits > LARGEST_MODULUS_BITS ? checkPrimeSync(next.candidate) : passesMillerRabin(next.candidate, length))
-        return next.candidate;
+      const candidate = draw();
+      drawn++;
+      if (!hasSmallFactor(candidate)) queue.push({ candidate, plausible: oversized || passesFermat(candidate, base, length) });
     }
     throw new Error('det-keygen found no prime');
   };

@@ -39,12 +39,14 @@ export function findChain(
   intermediates: readonly Certificate[],
   roots: readonly Certificate[],
 ): Certificate[] | undefined {
+  if (leaf.unknownExtension) return undefined;
   if (roots.some((root) => root.der.equals(leaf.der))) return [leaf];
   let checks = 0;
   const extend = (chain: Certificate[], last: Certificate): Certificate[] | undefined => {
     const fits = (parent: Certificate): boolean =>
       parent.subjectDer.equals(last.issuerDer) &&
       parent.isAuthority &&
+      !parent.unknownExtension &&
       parent.maySignCertificates &&
       parent.pathLength >= chain.length - 1 &&
       !chain.some((link) => link.der.equals(parent.der)) &&
