@@ -61,3 +61,9 @@ export function attempt<T>(at: Spot, read: () => T): T | Fault {
     return new Fault('unreadable', { ...at, path: at.path.length > 0 ? at.path : (problem.field ?? []) }, problem.message);
   }
 }
+
+/** A message's last sentence is its remedy. */
+export function splitRemedy(message: string): [cause: string, remedy?: string] {
+  const start = [...message.matchAll(/\. (?=[A-Z])/g)].at(-1)?.index;
+  return start === undefined ? [message] : [message.slice(0, start), message.slice(start + 2)];
+}

@@ -6,7 +6,7 @@ import type { Service } from '../manifests/services.ts';
 import { verify } from './handshake.ts';
 import { type Outcome, type Side, followLinks } from './links.ts';
 import { Network } from './network.ts';
-import { Fault, Hidden, type Obstacle, type Party, isError, isObstacle, weakness } from './obstacle.ts';
+import { Fault, Hidden, type Obstacle, type Party, isError, isObstacle, splitRemedy, weakness } from './obstacle.ts';
 import type { CheckOptions } from './report.ts';
 import { type Noted, type Scene, readScene } from './scene.ts';
 import type { Store } from './stores.ts';
@@ -25,7 +25,7 @@ function during(obstacle: Obstacle): Obstacle {
   if (!(obstacle instanceof Fault)) return obstacle;
   const { code, at, message, severity } = obstacle;
   const isAboutTrust = code === 'untrusted' || code === 'key-mismatch';
-  return new Fault(code, at, isAboutTrust ? `${message.slice(0, message.lastIndexOf('. '))}. ${REMEDY}` : message, severity);
+  return new Fault(code, at, isAboutTrust ? `${splitRemedy(message)[0]}. ${REMEDY}` : message, severity);
 }
 
 function secretChanges(old: Scene, next: Scene): Noted[] {
