@@ -8,7 +8,7 @@ import { generateEcKey, generateRsaKey } from './keygen.ts';
 import { P256 } from './curves.ts';
 import { CA, make, openssl, refusalOf } from './openssl.fixture.ts';
 import { formatPem } from './pem.ts';
-import { privateKeyEncoding, readCertificates, readPrivateKey, readPublicKeys } from './read.ts';
+import { privateKeyEncoding, readCertificates, readPrivateKey, readPublicKeys, readTokenVerifyingKeys } from './read.ts';
 import { coversName, findChain, violatedConstraint } from './verify.ts';
 
 const spkiOf = (pem) => createPublicKey(pem).export({ type: 'spki', format: 'der' });
@@ -115,6 +115,14 @@ test('text with no block has nothing, and a cut-off certificate is refused', () 
 test('finds the public keys of keys and certificates alike', () => {
   const text = publicKeyPem(ec.spki) + privateKeyPem(rsa, 'PKCS1') + root.pem + privateKeyPem(ec, 'SEC1');
   assert.equal(readPublicKeys(text), [ec.spki, rsa.spki, ec.spki, ec.spki]);
+});
+
+test('an ECDSA private key verifies tokens in SEC1, but not in PKCS#8', () => {
+  assert.equal(readTokenVerifyingKeys(privateKeyPem(ec) + privateKeyPem(rsa) + privateKeyPem(ec, 'SEC1')), [rsa.spki, ec.spki]);
+  assert.match(
+    refusalOf(() => readTokenVerifyingKeys(privateKeyPem(ec))),
+    '-pubout',
+  );
 });
 
 test("reads others' certificates as OpenSSL does", () => {

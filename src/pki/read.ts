@@ -41,11 +41,24 @@ export function privateKeyEncoding(pem: string): KeyEncoding | undefined {
   return (Object.keys(KEY_LABELS) as KeyEncoding[]).find((encoding) => KEY_LABELS[encoding] === label);
 }
 
+function publicKeysIn(block: PemBlock): Buffer[] {
+  if (isPrivateKey(block)) return [privateKeyIn(block).spki];
+  if (block.label === 'CERTIFICATE') return [parseCertificate(pemContent(block)).spki];
+  return block.label === 'PUBLIC KEY' ? [parsePublicKey(pemContent(block))] : [];
+}
+
 /** The SPKI of every public key, private key and certificate in the text. */
 export function readPublicKeys(pem: string): Buffer[] {
-  return pemBlocks(pem).flatMap((block) => {
-    if (isPrivateKey(block)) return [privateKeyIn(block).spki];
-    if (block.label === 'CERTIFICATE') return [parseCertificate(pemContent(block)).spki];
-    return block.label === 'PUBLIC KEY' ? [parsePublicKey(pemContent(block))] : [];
-  });
+  return pemBlocks(pem).flatMap(publicKeysIn);
+}
+
+/** Those of them that kube-apiserver takes for verifying tokens: it passes over an ECDSA private key in PKCS#8. */
+export function readTokenVerifyingKeys(pem: string): Buffer[] {
+  const blocks = pemBlocks(pem);
+  const passedOver = new Set(blocks.filter((block) => block.label === KEY_LABELS.PKCS8 && privateKeyIn(block).type === 'ec'));
+  const keys = blocks.filter((block) => !passedOver.has(block)).flatMap(publicKeysIn);
+  if (keys.length === 0 && passedOver.size > 0) {
+    refuse('an ECDSA private key in PKCS#8 cannot verify tokens: give its public key, from `openssl pkey -in KEY -pubout`');
+  }
+  return keys;
 }
