@@ -9,6 +9,7 @@ import { print, report } from './terminal.ts';
 const COMMANDS = new Map<string, () => Promise<{ default: Command }>>([
   ['init', () => import('./init.ts')],
   ['render', () => import('./render.ts')],
+  ['check', () => import('./check.ts')],
   ['import', () => import('./import.ts')],
   ['renew', () => import('./renew.ts')],
   ['rotate', () => import('./rotate.ts')],

@@ -13,7 +13,7 @@ export interface ResourceList {
 }
 
 const API_VERSIONS = ['config.kubernetes.io/v1', 'config.kubernetes.io/v1beta1'];
-const USE_RENDER = 'for plain manifests use `certplan render`';
+const USE_RENDER = 'for plain manifests use `certplan render` or `certplan check -`';
 const ANNOTATIONS = ['metadata', 'annotations'];
 /** The current spelling, then the one that older hosts read. */
 const PATH_KEYS = ['internal.config.kubernetes.io/path', 'config.kubernetes.io/path'];
