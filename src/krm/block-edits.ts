@@ -81,14 +81,23 @@ export function changeBlock(document: Document, { entries }: Span, { removed, ad
   return splices;
 }
 
-/** Gives an entry a new value. The comment on its first line stays there. */
+/** The comments between an indicator and its value, and on the value's own line, as the end of one line. */
+function commentsAround(text: string, indicator: number, { form, start, end, entries }: Span): string {
+  const isInline = form !== 'block' && form !== 'blockScalar';
+  // Before a block's first entry, and in empty brackets, no `#` can be part of a scalar.
+  const headEnd = form === 'block' ? entries[0]!.start : form === 'blockScalar' ? lineEnd(text, start) : start;
+  const isHollow = form === 'flow' && entries.length === 0;
+  const around = text.slice(indicator, isHollow ? end : headEnd) + (isInline ? text.slice(end, lineEnd(text, end)) : '');
+  return (around.match(/[ \t]*(?<=\s)#.*/g) ?? []).map((comment) => comment.replace(/^#/, ' #')).join('');
+}
+
+/** Gives an entry a new value. Its comments stay, on its first line. */
 export function replaceInBlock(document: Document, entry: Entry, addition: Addition, anchor: string, style: Style): Splice {
   const { text } = document;
   const { value: old, key } = entry;
   const column = columnOf(text, entry.start);
   const indicator = entry.indicator ?? entry.end;
   const lastLineEnd = lineEnd(text, old.end);
-  const hasOwnLines = old.form === 'block' || old.form === 'blockScalar';
   const end = old.form === 'block' ? pastEntry(text, entry) - 1 : lastLineEnd;
 
   const oldIndent = old.form === 'blockScalar' ? (document.event(old.node) as ScalarEvent).indent - column : 0;
@@ -102,11 +111,7 @@ export function replaceInBlock(document: Document, entry: Entry, addition: Addit
   if (rest === '' && (old.form === 'scalar' || old.form === 'alias' || old.form === 'flow')) {
     return { start: old.start, end: old.end, text: (anchor + head).trimStart() };
   }
-  const onOneLine = !hasOwnLines && lineEnd(text, indicator) === lastLineEnd;
-  const firstLine = text.slice(indicator, lineEnd(text, indicator));
-  const comment = onOneLine
-    ? text.slice(old.end, lastLineEnd).trimEnd()
-    : (/^(?:[ \t]+[&!|>]\S*)*([ \t]+#.*)/.exec(firstLine)?.[1] ?? (hasOwnLines ? '' : text.slice(old.end, lastLineEnd)));
+  const comment = commentsAround(text, indicator, old);
   if (entry.indicator !== undefined) return { start: indicator, end, text: anchor + head + comment + rest };
   return { start: lastLineEnd, end, text: `\n${' '.repeat(column)}:${anchor}${head}${rest}` };
 }

@@ -19,7 +19,7 @@ export class SyntaxProblem extends Error {
 
 const SHALLOW_LINE = 'deficient indentation';
 const UNCLOSED = 'a quote or bracket is not closed';
-const PAD = ' '.repeat(100);
+const PAD = ' '.repeat(32);
 /** The keys and list items at the margin each parse by themselves, which keeps a retry short. */
 const SECTION = /\n(?=- |\w)/g;
 const OFFSETS = ['start', 'valueStart', 'valueEnd', 'anchorStart', 'anchorEnd', 'tagStart', 'tagEnd'] as const;
@@ -43,7 +43,7 @@ function attempt(text: string, lines: readonly number[]): Event[] | SyntaxProble
   }
 }
 
-function isShallow(result: Event[] | SyntaxProblem): result is SyntaxProblem {
+function isShallow(result: Event[] | SyntaxProblem): result is SyntaxProblem & { message: typeof SHALLOW_LINE } {
   return result instanceof SyntaxProblem && result.message === SHALLOW_LINE;
 }
 
@@ -56,7 +56,7 @@ function shallowLines(text: string, spend: (characters: number) => boolean): num
     const section = text.slice(start, end);
     let result = attempt(section, lines);
     while (isShallow(result)) {
-      if (!spend(result.offset + lines.length * PAD.length)) {
+      if (!spend(section.length + lines.length * PAD.length)) {
         throw new SyntaxProblem(
           'too many lines inside quotes or brackets are indented no deeper than their key',
           start + (lines[0] ?? 0),

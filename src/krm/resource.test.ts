@@ -49,6 +49,12 @@ edits(
   'a: # none\n  x: 1\nb: # yet\n- 1\nc:\n  x: 1\n',
 );
 edits(
+  'every comment around a value that is filled in stays',
+  'a: # one\n  {} # two\nb: [\n  # three\n]\n',
+  (it) => Object.assign(it, { a: { x: 1 }, b: [1] }),
+  'a: # one # two\n  x: 1\nb:  # three\n- 1\n',
+);
+edits(
   'flags keep their comments when others come and go',
   'args:\n- --old # goes\n- --cert=a # cert\n# about v\n- "--v=2"\n',
   (it) => (it.args = ['--cert=b', '--new=1', '--v=4']),

@@ -82,7 +82,7 @@ export class StoredResource implements Resource {
     if (blocked) refuse(`this must be ${blocked.expected}`, this.place(blocked.field));
     if (this.current === undefined) this.original = whole;
     this.current = withValue(whole, path, wanted) ?? {};
-    this.identify();
+    if (IDENTITY.some((field) => path.every((step, depth) => step === field[depth]))) this.identify();
   }
 
   place(path?: Path): Place {
