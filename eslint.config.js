@@ -15,7 +15,7 @@ const layers = {
   check: ['pki', 'krm', 'manifests', 'profiles', 'plan'],
 };
 const folders = [...Object.keys(layers), 'cli'];
-const tests = ['**/*.test.ts', '**/*.fixture.ts'];
+const tests = ['src/testing/**', '**/*.test.ts', '**/*.fixture.ts'];
 
 function layerRules([folder, allowed]) {
   const barred = folders.filter((other) => other !== folder && !allowed.includes(other));
