@@ -12,6 +12,11 @@ export interface IssuedFile {
   renews?: string;
 }
 
+export function firstDates(files: readonly IssuedFile[]): Pick<IssuedFile, 'expires' | 'renews'> {
+  const first = (field: 'expires' | 'renews'): string | undefined => files.flatMap((file) => file[field] ?? []).sort()[0];
+  return { expires: first('expires'), renews: first('renews') };
+}
+
 /** What the adapter needs from whoever issued a plan. */
 export interface Material {
   file(content: Content): IssuedFile;

@@ -3,7 +3,7 @@ import { isAddress } from '../plan/hosts.ts';
 import type { CertificateRequest, Grant, SecretPlan } from '../plan/plan.ts';
 import { RBAC } from './access.ts';
 import { EXPIRES, RENEWS } from './marks.ts';
-import type { Material } from './material.ts';
+import { type Material, firstDates } from './material.ts';
 
 export interface KubernetesObject {
   apiVersion: string;
@@ -25,11 +25,11 @@ export function secretObject(
   const files = Object.entries(data)
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([file, content]) => ({ file, ...material.file(content) }));
-  const earliest = (field: 'expires' | 'renews'): string | undefined => files.flatMap((file) => file[field] ?? []).sort()[0];
+  const { expires, renews } = firstDates(files);
   return {
     apiVersion: 'v1',
     kind: 'Secret',
-    metadata: { name, namespace, annotations: { ...annotations, [EXPIRES]: earliest('expires'), [RENEWS]: earliest('renews') } },
+    metadata: { name, namespace, annotations: { ...annotations, [EXPIRES]: expires, [RENEWS]: renews } },
     type,
     data: Object.fromEntries(files.map(({ file, text }) => [file, Buffer.from(text).toString('base64')])),
   };

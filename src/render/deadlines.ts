@@ -2,25 +2,38 @@
 import { DAY, formatTime } from '../config/time.ts';
 import type { KeyRecord } from '../config/types.ts';
 import { type Diagnostic, error, info, warning } from '../diagnostics.ts';
-import { plannedKeys } from '../plan/plan.ts';
+import { type Identity, type Plan, plannedKeys } from '../plan/plan.ts';
 import { recordOf } from '../plan/schedule.ts';
 import { isMoving } from '../profiles/index.ts';
 import type { Issuer } from './issue.ts';
+import { type Moment, authorityTerm, termUnder } from './terms.ts';
 
 /** How long before its leaves are first cut short an imported CA's end is announced. */
 export const IMPORT_NOTICE = 90 * DAY;
 
+/** Of what a render has issued. */
 export async function deadlines(issuer: Issuer): Promise<Diagnostic[]> {
   const { layout, plan, vault, now } = issuer;
   if (!vault) return [];
-  const { state } = vault;
   const { leaves, authorities } = await issuer.issued();
+  const identities = leaves.map(({ identity }) => identity);
+  return deadlinesOf({ layout, state: vault.state, now }, plan, [...authorities.keys()], identities);
+}
+
+export function deadlinesOf(
+  moment: Moment,
+  plan: Plan,
+  authorities: readonly string[],
+  identities: readonly Identity[],
+): Diagnostic[] {
+  const { layout, state, now } = moment;
   const found: Diagnostic[] = [];
 
-  for (const [name, [signer]] of authorities) {
-    const { imported } = recordOf(state, name) as KeyRecord;
-    const own = leaves.filter(({ identity }) => identity.authority === name);
-    const end = own.reduce((first, { chain }) => Math.min(first, chain[0].notAfter), signer.end);
+  for (const name of authorities) {
+    const record = recordOf(state, name) as KeyRecord;
+    const { imported } = record;
+    const signer = authorityTerm(moment, record);
+    const { end, renewAt = Infinity } = termUnder(moment, name, identities);
     const place = layout.place(...(imported ? ['state', 'authorities', name] : ['validity', 'renewal']));
     const replace = `replace it with \`certplan rotate --authority ${name}\``;
     if (imported && !imported.key) {
@@ -38,12 +51,11 @@ export async function deadlines(issuer: Issuer): Promise<Diagnostic[]> {
     }
     if (state.held === undefined || (imported && (!imported.key || signer.end <= now))) continue;
     const manual = layout.place('validity', 'renewal');
-    const isDue = [signer, ...own].some(({ renewAt }) => renewAt !== undefined && renewAt <= now);
     if (end <= now)
       found.push(
         error(`is manual, and certificates under ${name} expired on ${formatTime(end)}; run \`certplan renew\``, manual),
       );
-    else if (isDue)
+    else if (renewAt <= now)
       found.push(
         warning(
           `is manual, and certificates under ${name} are due: they end on ${formatTime(end)}; run \`certplan renew\``,

@@ -2,7 +2,7 @@
 import { formatTime } from '../config/time.ts';
 import type { Layout } from '../config/types.ts';
 import { placed, refuse } from '../diagnostics.ts';
-import type { IssuedFile } from '../manifests/material.ts';
+import { type IssuedFile, firstDates } from '../manifests/material.ts';
 import type { Names } from '../manifests/names.ts';
 import { unseal } from '../pki/derive.ts';
 import { type PrivateKey, privateKeyPem, publicKeyId, publicKeyPem } from '../pki/key.ts';
@@ -11,14 +11,15 @@ import type { Content, Encoding, Identity, Kubeconfig, Plan, Trust } from '../pl
 import { formatKubeconfig } from './kubeconfig.ts';
 import { type Leaf, currentLeaf } from './leaves.ts';
 import { type Signer, Signers, type Vault, remember } from './signers.ts';
+import { type Term, earliest } from './terms.ts';
 
 export function joinPem(certificates: readonly Certificate[]): string {
   return [...new Set(certificates.map(({ pem }) => pem))].join('');
 }
 
-function earliest(times: readonly (number | undefined)[]): string | undefined {
-  const known = times.filter((time) => time !== undefined);
-  return known.length > 0 ? formatTime(Math.min(...known)) : undefined;
+function datesOf(terms: readonly Partial<Term>[]): Pick<IssuedFile, 'expires' | 'renews'> {
+  const [end, renewAt] = [earliest(terms.map((term) => term.end)), earliest(terms.map((term) => term.renewAt))];
+  return { expires: end === undefined ? end : formatTime(end), renews: renewAt === undefined ? renewAt : formatTime(renewAt) };
 }
 
 function keyFile(key: PrivateKey, encoding?: Encoding): IssuedFile {
@@ -37,7 +38,7 @@ export function readBundle({ pem, place }: Trust['extra'][number]): Certificate[
 }
 
 export class Issuer {
-  readonly #leaves = new Map<string, Promise<Leaf>>();
+  readonly #leaves = new Map<string, Promise<Leaf & Term>>();
   readonly #bundles = new Map<string, Promise<IssuedFile>>();
   readonly #used = new Set<string>();
   readonly #signers: Signers | undefined;
@@ -57,7 +58,7 @@ export class Issuer {
     return this.#signers as Signers;
   }
 
-  leaf(id: string): Promise<Leaf> {
+  leaf(id: string): Promise<Leaf & Term> {
     return remember(this.#leaves, id, () => {
       const identity = this.plan.identities.get(id) as Identity;
       this.#used.add(identity.authority);
@@ -80,10 +81,12 @@ export class Issuer {
 
   bundle({ authorities, extra, withSigners }: Trust): Promise<IssuedFile> {
     return remember(this.#bundles, JSON.stringify([authorities, withSigners, extra.map(({ pem }) => pem)]), async () => {
-      const signers = (await Promise.all(authorities.map((name) => this.authority(name)))).flat();
-      const own = signers.flatMap(({ anchors, certificate }) => (withSigners ? [certificate, ...anchors] : anchors));
+      const trusted = await Promise.all(authorities.map((name) => this.authority(name)));
+      const own = trusted.flat().flatMap(({ anchors, certificate }) => (withSigners ? [certificate, ...anchors] : anchors));
       const text = joinPem([...own, ...extra.flatMap(readBundle)]);
-      return { text, publicPart: text, trustPart: text };
+      // Nothing fails when a CA that no longer signs ends, but the bundle changes when any is re-signed.
+      const terms = trusted.flatMap(([signing, ...others]) => [signing, ...others.map(({ renewAt }) => ({ renewAt }))]);
+      return { text, publicPart: text, trustPart: text, ...datesOf(terms) };
     });
   }
 
@@ -107,23 +110,24 @@ export class Issuer {
       context,
       ...[bundle, certificate].map((part) => ('path' in part ? part.path : part.publicPart)),
     ].join('\n');
-    return { ...('text' in certificate && certificate), text, publicPart, trustPart: 'text' in bundle ? bundle.text : undefined };
+    const dates = firstDates([bundle, certificate].flatMap((part) => ('text' in part ? [part] : [])));
+    return { ...dates, text, publicPart, trustPart: 'text' in bundle ? bundle.text : undefined };
   }
 
   async file(content: Content): Promise<IssuedFile> {
     switch (content.kind) {
       case 'certificate': {
-        const { chain, renewAt } = await this.leaf(content.identity);
-        const text = joinPem(chain);
-        return { text, publicPart: text, expires: formatTime(chain[0].notAfter), renews: earliest([renewAt]) };
+        const leaf = await this.leaf(content.identity);
+        const text = joinPem(leaf.chain);
+        return { text, publicPart: text, ...datesOf([leaf]) };
       }
       case 'key':
         return keyFile((await this.leaf(content.identity)).key, content.encoding);
       case 'trust':
         return this.bundle(content.trust);
       case 'signingCertificate': {
-        const [{ certificate, end, renewAt }] = await this.authority(content.authority);
-        return { text: certificate.pem, publicPart: certificate.pem, expires: formatTime(end), renews: earliest([renewAt]) };
+        const [{ certificate, ...term }] = await this.authority(content.authority);
+        return { text: certificate.pem, publicPart: certificate.pem, ...datesOf([term]) };
       }
       case 'signingKey': {
         // A CA that came without its key has an empty file, as the installers write for an external etcd.

@@ -8,18 +8,17 @@ import type { PrivateKey } from '../pki/key.ts';
 import type { Certificate } from '../pki/read.ts';
 import { storedCertificates, unsealKey } from '../pki/stored.ts';
 import { violatedConstraint } from '../pki/verify.ts';
-import { BACKDATE, type Validity, currentWindow } from '../pki/window.ts';
+import { BACKDATE, type Validity } from '../pki/window.ts';
 import type { Identity } from '../plan/plan.ts';
-import { adoptedFor, anchorOf, recordOf, windowClock } from '../plan/schedule.ts';
+import { adoptedFor, recordOf } from '../plan/schedule.ts';
 import type { Signers } from './signers.ts';
+import { type Term, leafTerm, leafWindow } from './terms.ts';
 
 export interface Leaf {
   identity: Identity;
   key: PrivateKey;
   /** The leaf, then any intermediates. */
   chain: [Certificate, ...Certificate[]];
-  /** When a render will first replace it; never, if it is adopted or ends with its CA before that. */
-  renewAt?: number;
 }
 
 /** A CA that came without its key can sign nothing, so the installation's own certificates stay in use until a rotation. */
@@ -76,15 +75,12 @@ export async function currentLeaf(
   identity: Identity,
   names: string[],
   now: number,
-): Promise<Leaf> {
-  const { state } = signers.vault;
-  const window = currentWindow(anchorOf(state, identity), identity.lifetime, windowClock(state, now));
+): Promise<Leaf & Term> {
+  const moment = { layout, state: signers.vault.state, now };
+  const window = leafWindow(moment, identity);
   if (now < window.start - BACKDATE) {
     const message = `is dated ${formatTime(window.start)}, but the clock says ${formatTime(now)}; correct the clock, or CERTPLAN_NOW`;
     refuse(message, layout.place('state'));
   }
-  const leaf = await signLeaf(layout, signers, identity, names, window);
-  const { imported } = recordOf(state, identity.authority) as KeyRecord;
-  const isRenewed = (!imported || imported.key) && window.renewAt < leaf.chain[0].notAfter;
-  return { ...leaf, renewAt: isRenewed ? window.renewAt : undefined };
+  return { ...(await signLeaf(layout, signers, identity, names, window)), ...leafTerm(moment, identity) };
 }

@@ -8,9 +8,9 @@ import type { PrivateKey } from '../pki/key.ts';
 import type { Seed } from '../pki/keyring.ts';
 import type { Certificate } from '../pki/read.ts';
 import { fingerprintOf, recordedKey, storedCertificates } from '../pki/stored.ts';
-import { currentWindow } from '../pki/window.ts';
 import { TOKEN } from '../plan/plan.ts';
-import { timeOf, trustedKeys, windowClock } from '../plan/schedule.ts';
+import { trustedKeys } from '../plan/schedule.ts';
+import { type Moment, type Term, authorityTerm, authorityWindow } from './terms.ts';
 
 /** A state that has been verified, with the seeds that it names. */
 export interface Vault {
@@ -19,7 +19,7 @@ export interface Vault {
 }
 
 /** One generation of an authority. */
-export interface Signer {
+export interface Signer extends Term {
   certificate: Certificate;
   /** Undefined for a CA that was imported without its key. */
   key: PrivateKey | undefined;
@@ -27,10 +27,6 @@ export interface Signer {
   intermediates: Certificate[];
   /** What its verifiers trust. */
   anchors: Certificate[];
-  /** When the first certificate of its chain ends. */
-  end: number;
-  /** When it is next re-signed; never, if it is imported. */
-  renewAt?: number;
 }
 
 export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
@@ -66,20 +62,16 @@ export class Signers {
   signer(name: string, keys: KeySet, record: KeyRecord): Promise<Signer> {
     return remember(this.#signers, `${name} ${record.fingerprint}`, async (): Promise<Signer> => {
       const key = await this.#key(name, keys, record);
+      const moment: Moment = { layout: this.layout, state: this.vault.state, now: this.now };
+      const term = authorityTerm(moment, record);
       if (record.imported) {
         const chain = storedCertificates(record.imported.chain);
         const anchors = [...chain.slice(-1), ...storedCertificates(record.imported.alsoTrusted)];
-        const end = Math.min(...chain.map(({ notAfter }) => notAfter));
-        return { certificate: chain[0] as Certificate, key, intermediates: chain.slice(0, -1), anchors, end };
+        return { certificate: chain[0] as Certificate, key, intermediates: chain.slice(0, -1), anchors, ...term };
       }
-      const validity = currentWindow(
-        timeOf(record.since),
-        this.layout.lifetimes.authority,
-        windowClock(this.vault.state, this.now),
-      );
-
+      const validity = authorityWindow(moment, record);
       const certificate = selfSign({ key: key as PrivateKey, commonName: record.commonName ?? name, validity });
-      return { certificate, key, intermediates: [], anchors: [certificate], end: validity.end, renewAt: validity.renewAt };
+      return { certificate, key, intermediates: [], anchors: [certificate], ...term };
     });
   }
 
