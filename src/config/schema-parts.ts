@@ -48,6 +48,15 @@ export const OBJECT_NAME: Spelling = {
   pattern: '^(?=.{1,253}$)[a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$',
   title: 'a Kubernetes name: lower-case letters, digits, inner dashes and dots',
 };
+const LABEL_WORD = '[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?';
+export const LABEL_KEY: Spelling = {
+  pattern: `^([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?/)?${LABEL_WORD}$`,
+  title: "a label's key: at most 63 letters, digits and inner ._-, after an optional DNS name and /",
+};
+export const LABEL_VALUE: Spelling = {
+  pattern: `^(${LABEL_WORD})?$`,
+  title: "a label's value: at most 63 letters, digits and inner ._-",
+};
 export const DATA_KEY: Spelling = {
   pattern: '^(?!\\.\\.|\\.$|__proto__$)[\\w.-]{1,253}$',
   title: "a Secret's data key: letters, digits, dashes, underscores and dots",

@@ -4,6 +4,8 @@ import {
   DATA_KEY,
   KARMADA_LAYOUT,
   LABEL,
+  LABEL_KEY,
+  LABEL_VALUE,
   LIMITS,
   OBJECT_NAME,
   fields,
@@ -153,7 +155,7 @@ export const specSchema = fields('The PKI.', {
   ),
   monitoring: fields('Alerts.', {
     prometheusRule: fields('Emits a PrometheusRule.', {
-      labels: { type: 'object', description: 'Labels by which Prometheus selects it.', additionalProperties: text('A value.') },
+      labels: mapOf('Labels by which Prometheus selects it.', LABEL_KEY, text('A value.', LABEL_VALUE)),
     }),
   }),
   state: stateSchema,

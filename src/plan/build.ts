@@ -53,6 +53,7 @@ function emptyComponent(layout: Layout, resolved: ResolvedComponent, problems: D
     reload: resolved.reload ?? 'restart',
     hosts: readHosts(layout, resolved, problems),
     fallbackHosts: resolved.fallbackHosts ?? serviceHosts(name, layout.namespace, layout.clusterDomain),
+    credentials: resolved.credentials,
     mounts: [],
     flags: [...(resolved.flags ?? [])],
     env: [],

@@ -1,6 +1,7 @@
 /** A PKI as plain data: what to issue, where to store it, and how programs find it. */
 import type { Algorithm } from '../config/types.ts';
 import type { Diagnostic, Path, Place } from '../diagnostics.ts';
+import type { ResolvedCredential } from './resolve.ts';
 
 export type Usage = 'server' | 'client' | 'peer';
 export type Encoding = 'PKCS8' | 'PKCS1' | 'SEC1';
@@ -163,6 +164,8 @@ export interface Component {
   hosts: string[];
   /** Used when neither `hosts` nor the input gives it a name. */
   fallbackHosts: string[];
+  /** What the rest was made from, kept to describe the plan. */
+  credentials: ResolvedCredential[];
   mounts: Mount[];
   flags: FlagSetting[];
   env: { name: string; value: FileRef }[];

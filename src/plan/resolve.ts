@@ -157,6 +157,10 @@ export function resolveComponents(layout: Layout, blueprint: Blueprint, problems
   });
 }
 
+export function identityIdOf({ identity, component, name }: ResolvedCredential): string {
+  return identity ?? `${component}/${name}`;
+}
+
 export function isGenerated({ outside, supplied }: ResolvedCredential): boolean {
   return !outside && !supplied;
 }

@@ -2,7 +2,7 @@
 import type { Layout } from '../config/types.ts';
 import { type Diagnostic, error } from '../diagnostics.ts';
 import { type Content, type Identity, type SecretPlan, TLS_TYPE } from './plan.ts';
-import { type ResolvedCredential, serves } from './resolve.ts';
+import { type ResolvedCredential, identityIdOf, serves } from './resolve.ts';
 import { unite } from './trust.ts';
 
 export class Store {
@@ -17,8 +17,8 @@ export class Store {
 
   /** `held` is false for a copy that is only stored. */
   identity(credential: ResolvedCredential, held: boolean): Identity {
-    const { component, name, authority, usage, keys, usesTokenKey } = credential;
-    const id = credential.identity ?? `${component}/${name}`;
+    const { component, authority, usage, keys, usesTokenKey } = credential;
+    const id = identityIdOf(credential);
     const identity = this.identities.get(id) ?? {
       id,
       authority,

@@ -7,6 +7,7 @@ import { readInput, surveyOf } from '../manifests/input.ts';
 import type { Merged } from '../manifests/merge.ts';
 import type { Plan } from '../plan/plan.ts';
 import { planFor } from '../profiles/index.ts';
+import { planAlerts } from './alerts.ts';
 import { deadlines } from './deadlines.ts';
 import { Issuer } from './issue.ts';
 import { issueMaterial } from './material.ts';
@@ -36,7 +37,9 @@ export function prepare({ layout, resources, unlock, now }: Request): Prepared {
   const vault = unlock(plan);
   const diagnostics = [...plan.diagnostics];
   const fit = fitPlan(plan, input, diagnostics);
-  return { fit, issuer: new Issuer(layout, plan, fit.names, vault, now), diagnostics };
+  const issuer = new Issuer(layout, plan, fit.names, vault, now);
+  planAlerts(fit, issuer, diagnostics);
+  return { fit, issuer, diagnostics };
 }
 
 export async function render(request: Request): Promise<Rendered> {
