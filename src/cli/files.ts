@@ -1,7 +1,7 @@
 /** Reading files, and writing them so that no failure leaves half of one. */
 import { randomUUID } from 'node:crypto';
 import { chmodSync, existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { type Diagnostic, error, refuse } from '../diagnostics.ts';
 import { LIMITS, formatSize } from '../krm/limits.ts';
@@ -34,6 +34,12 @@ export async function readStdin(): Promise<string> {
     chunks.push(chunk);
   }
   return decode(Buffer.concat(chunks), 'stdin');
+}
+
+/** Whether a path is a folder or lies below it, by their names alone. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 /** Replaces a file in one step, through a symbolic link too. Without `mode` it keeps the one that it has. */

@@ -51,7 +51,7 @@ export function readManifestFile({ path, named }: FoundFile): Resource[] {
 }
 
 /** Reads files, folders and `-`, each file once, and refuses with the faults of all of them. */
-export async function readManifests(paths: readonly string[]): Promise<Resource[]> {
+export async function readManifests(paths: readonly string[], filesIn = manifestFilesAt): Promise<Resource[]> {
   const problems: Diagnostic[] = [];
   const seen = new Set<string>();
   const found: Resource[][] = [];
@@ -60,7 +60,7 @@ export async function readManifests(paths: readonly string[]): Promise<Resource[
       found.push(readStream(await readStdin(), 'stdin'));
       continue;
     }
-    for (const file of manifestFilesAt(path)) {
+    for (const file of filesIn(path)) {
       try {
         const identity = file.named && !statSync(file.path).isFile() ? file.path : realpathSync(file.path);
         if (seen.size < seen.add(identity).size) found.push(readManifestFile(file));

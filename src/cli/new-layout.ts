@@ -63,12 +63,17 @@ function rootOf(file: string): string {
   }
 }
 
+/** The text of a .gitignore, with the pattern of plaintext Secrets. */
+export function ignoringSecretFiles(text: string): string {
+  const pattern = `*${SECRET_FILE_ENDING}`;
+  if (text.split(/\r?\n/).includes(pattern)) return text;
+  return `${text.replace(/(?<=[^\n])$/, '\n')}# Secrets that certplan renders hold private keys.\n${pattern}\n`;
+}
+
 function ignoreSecretFiles(file: string): void {
   const path = join(rootOf(file), '.gitignore');
-  const pattern = `*${SECRET_FILE_ENDING}`;
   const text = existsSync(path) ? readText(path) : '';
-  if (text.split(/\r?\n/).includes(pattern)) return;
-  writeAtomically(path, `${text.replace(/(?<=[^\n])$/, '\n')}# Secrets that certplan renders hold private keys.\n${pattern}\n`);
+  if (ignoringSecretFiles(text) !== text) writeAtomically(path, ignoringSecretFiles(text));
 }
 
 function addHostAnnotations(layout: Resource): void {

@@ -1,41 +1,64 @@
+import { join } from 'node:path';
+import type { Layout } from '../config/types.ts';
 import { refuse } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { readStream, writeStream } from '../krm/stream.ts';
 import { isApplied } from '../manifests/input.ts';
-import { runPipeline } from '../pipeline.ts';
-import { command } from './command.ts';
+import { type Job, runPipeline } from '../pipeline.ts';
+import { UsageError, command } from './command.ts';
 import { readStdin } from './files.ts';
 import { readKeyring } from './keyring-file.ts';
 import { readLayoutFile } from './layout-file.ts';
-import { readManifests } from './manifest-files.ts';
-import { clock, print, report } from './terminal.ts';
+import { type FoundFile, manifestFilesAt, readManifests } from './manifest-files.ts';
+import { clock, print, report, tell } from './terminal.ts';
 
 /** With no path, what is piped in is still read: as a post-renderer, to leave it out would uninstall it. */
-async function readResources(paths: string[]): Promise<Resource[]> {
-  if (paths.length > 0) return readManifests(paths);
+async function readResources(paths: string[], filesIn = manifestFilesAt): Promise<Resource[]> {
+  if (paths.length > 0) return readManifests(paths, filesIn);
   return process.stdin.isTTY ? [] : readStream(await readStdin(), 'stdin');
+}
+
+/** The objects to apply, of which there is at least one. */
+export async function renderObjects(job: Omit<Job, 'now'>): Promise<Resource[]> {
+  const { resources, diagnostics } = await runPipeline({ ...job, now: clock() });
+  const applied = resources.filter(isApplied);
+  if (applied.length === 0) refuse('makes nothing, and the input is empty; name the manifests to render', job.layout.place());
+  report(diagnostics);
+  return applied;
+}
+
+async function renderTree(layout: Layout, paths: string[], out: string): Promise<void> {
+  if (out === '' || out === '-') throw new UsageError('--out takes a folder; without it the output goes to stdout');
+  const [{ OutFolder }, { arrangeTree }] = await Promise.all([import('./out-folder.ts'), import('./tree.ts')]);
+  const folder = new OutFolder(out, layout.id);
+  folder.refuseInputsWithin(paths);
+  const inputs: FoundFile[][] = [];
+  const resources = await readResources(paths, (path) => {
+    inputs.push(manifestFilesAt(path).filter((file) => !folder.isOutput(file)));
+    return inputs.at(-1)!;
+  });
+  const tree = arrangeTree(await renderObjects({ layout, resources, readKeyring }), inputs.flat());
+  const { written, removed, diagnostics } = await folder.write(tree);
+  report(diagnostics);
+  await tell([
+    ...removed.map((name) => `Removed ${join(out, name)}.`),
+    `Wrote ${written} of the ${tree.size} files in ${out}${written < tree.size ? '; the rest are unchanged' : ''}.`,
+  ]);
 }
 
 export default command({
   usage: 'FILE [PATH...] [options]',
   summary: 'Renders manifests from files, folders or -. With none, it prints only the Secrets.',
   operands: [1, Infinity],
-  options: {},
+  options: { out: { value: 'DIR', help: 'Write files into DIR, and remove those of an earlier render that have left the plan' } },
   examples: [
     'certplan render certplan.yaml manifests/ | kubectl apply -f -',
     'kustomize build . | certplan render certplan.yaml -',
+    'certplan render certplan.yaml manifests/ --out rendered/',
   ],
-  async run([file = '', ...paths]) {
+  async run([file = '', ...paths], { out }) {
     const layout = readLayoutFile(file);
-    const { resources, diagnostics } = await runPipeline({
-      layout,
-      resources: await readResources(paths),
-      readKeyring,
-      now: clock(),
-    });
-    const applied = resources.filter(isApplied);
-    if (applied.length === 0) refuse('makes nothing, and the input is empty; name the manifests to render', layout.place());
-    report(diagnostics);
-    await print(writeStream(applied));
+    if (out !== undefined) return renderTree(layout, paths, out);
+    await print(writeStream(await renderObjects({ layout, resources: await readResources(paths), readKeyring })));
   },
 });

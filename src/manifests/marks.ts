@@ -17,3 +17,5 @@ export const BUNDLE_WRITER = 'certplan.dev/ca-bundle-writer';
 
 /** Files of this ending hold plaintext keys, and Git is told to ignore them. */
 export const SECRET_FILE_ENDING = '.certplan-secret.yaml';
+/** Files of this ending hold one encrypted Secret each, and are committed. */
+export const SOPS_FILE_ENDING = '.sops.yaml';
