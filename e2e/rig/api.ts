@@ -24,18 +24,18 @@ export class Api {
   }
 
   /** Any status is an answer; a failed handshake throws. */
-  send(method: string, path: string, body?: unknown): Promise<Answer> {
+  send(method: string, path: string, body?: unknown, patchType = 'apply-patch+yaml'): Promise<Answer> {
     const { server, token, ...tls } = this.connection;
     const headers = {
       ...(token && { authorization: `Bearer ${token}` }),
-      ...(method === 'PATCH' && { 'content-type': 'application/apply-patch+yaml' }),
+      ...(method === 'PATCH' && { 'content-type': `application/${patchType}` }),
     };
     return send(server + path, { method, headers, ...tls }, body);
   }
 
   /** The body of a request that must succeed. */
-  async call(method: string, path: string, body?: unknown): Promise<Answer['body']> {
-    const answer = await this.send(method, path, body);
+  async call(method: string, path: string, body?: unknown, patchType?: string): Promise<Answer['body']> {
+    const answer = await this.send(method, path, body, patchType);
     if (answer.status < 300) return answer.body;
     const reason = answer.body?.message ?? answer.text;
     throw Object.assign(new Error(`${method} ${path}: ${answer.status} ${reason}`), { status: answer.status });

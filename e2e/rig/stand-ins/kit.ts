@@ -29,8 +29,9 @@ export class Unauthorized extends Error {}
 export type Handler = (request: IncomingMessage, body: Answer['body']) => unknown;
 
 async function answer(handler: Handler, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  // A kept connection would hide a certificate that its client no longer trusts.
   const reply = (status: number, body: unknown): unknown =>
-    response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+    response.writeHead(status, { 'content-type': 'application/json', connection: 'close' }).end(JSON.stringify(body));
   try {
     const content = await text(request);
     const result = await handler(request, content && JSON.parse(content));
