@@ -1,0 +1,45 @@
+import fc from 'fast-check';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { flagValues, removeFlag, setFlag } from './command-line.ts';
+
+function set(container, name, value) {
+  assert.ok(setFlag(container, name, value));
+  return container;
+}
+
+test('a flag keeps the form that it was written in', () => {
+  assert.equal(set({ command: ['x', '--a=1', '-b', '2'] }, 'a', '/n'), { command: ['x', '--a=/n', '-b', '2'] });
+  assert.equal(set({ command: ['x', '--a=1', '-b', '2'] }, 'b', '/n'), { command: ['x', '--a=1', '-b', '/n'] });
+  assert.equal(set({ command: ['x', '--a'], args: ['1'] }, 'a', '/n'), { command: ['x', '--a'], args: ['/n'] });
+  assert.equal(set({ args: ['--a=1', '--a=2'] }, 'a', '/n'), { args: ['--a=/n', '--a=/n'] });
+});
+
+test('a new flag joins the others, before any --', () => {
+  assert.equal(set({ command: ['x', '--v=1'] }, 'a', '/n'), { command: ['x', '--v=1', '--a=/n'] });
+  assert.equal(set({ args: ['run', '--', '--a=theirs'] }, 'a', '/n'), { args: ['run', '--a=/n', '--', '--a=theirs'] });
+  assert.equal(set({ command: ['/tini', '--', 'x', '--v=1'] }, 'a', '/n'), { command: ['/tini', '--', 'x', '--v=1', '--a=/n'] });
+});
+
+test('in a shell script a value is changed, but no flag is added or removed', () => {
+  const script = () => ({ command: ['/bin/sh', '-ec'], args: ['exec x --a="/old" \\\n  --b /old'] });
+  assert.is(set(set(script(), 'a', '/n'), 'b', '/m').args[0], 'exec x --a="/n" \\\n  --b /m');
+  assert.equal([setFlag(script(), 'c', '/n'), removeFlag(script(), 'a'), setFlag(script(), 'a', '$(id)')], [false, false, false]);
+});
+
+test('whatever the command line, a flag reads back as it was set, and the others stay', () => {
+  const word = fc.constantFrom('x', '--a', '--a=1', '-a=2', '--b', '--b=3', '--c=', 'value', '--', '-', '/path', '--ab=4');
+  const words = fc.option(fc.array(word, { maxLength: 6 }), { nil: undefined });
+  fc.assert(
+    fc.property(fc.record({ command: words, args: words }), (container) => {
+      const before = flagValues(container);
+      assert.equal(Object.fromEntries(flagValues(set(container, 'a', '/n'))), { ...Object.fromEntries(before), a: '/n' });
+      assert.equal(set(structuredClone(container), 'a', '/n'), structuredClone(container));
+      removeFlag(container, 'a');
+      assert.not(flagValues(container).has('a'));
+    }),
+    { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) },
+  );
+});
+
+test.run();
