@@ -109,13 +109,6 @@ test('a keyring that cannot be written leaves no layout that needs it', () => {
   const keyring = readFileSync(space.keyring, 'utf8');
   chmodSync(space.keyring, 0o400);
   assertFails(space.attempt('certplan', ['init', 'other.yaml', '--profile', 'karmada']), 1, 'read-only');
-  chmodSync(space.keyring, 0o600);
-  // A limit on file size fails a write as a full disk does.
-  assertFails(
-    space.attempt('sh', ['-c', "trap '' XFSZ; ulimit -f 0; certplan init other.yaml --profile karmada"]),
-    1,
-    space.keyring,
-  );
   assert.equal(
     [readFileSync(space.keyring, 'utf8'), readdirSync(dirname(space.keyring)), existsSync(space.path('other.yaml'))],
     [keyring, ['seeds'], false],

@@ -8,7 +8,7 @@ import type { Certificate } from '../pki/read.ts';
 import { sealKey, storeCertificates } from '../pki/stored.ts';
 import { isIssuedBy } from '../pki/verify.ts';
 import { BACKDATE } from '../pki/window.ts';
-import { type Plan, controlPlaneSecrets } from '../plan/plan.ts';
+import { type Plan, contentsReadBy, controlPlaneSecrets } from '../plan/plan.ts';
 import { adoptedFor } from '../plan/schedule.ts';
 import { type Adoption, type Location, pair } from '../profiles/adoption.ts';
 import type { Found, Installation } from './installation.ts';
@@ -144,12 +144,13 @@ function adoptLeaves(
     if (stored && (isNew || id === 'server')) leaves[id] = stored;
   }
   const orphan = identities.find((identity) => !adoptedFor(leaves, identity));
-  if (!orphan) return leaves;
-  const cause = installation.hasKeys ? 'none of the keys given matches it' : 'no key was given';
-  return refuse(
-    `cannot be ${name}: ${cause}, and there is no certificate under it to keep using for ${orphan.id}. Add its key with another --from`,
-    found.place,
+  const signer = plan.components.find((component) =>
+    contentsReadBy(component).some((content) => content.kind === 'signingKey' && content.authority === name),
   );
+  if (!orphan && !signer) return leaves;
+  const need = signer ? `${signer.name} signs with it` : `there is no certificate under it to keep using for ${orphan?.id}`;
+  const cause = installation.hasKeys ? 'none of the keys given matches it' : 'no key was given';
+  return refuse(`cannot be ${name}: ${cause}, and ${need}. Add its key with another --from`, found.place);
 }
 
 export function importedAuthority(

@@ -259,3 +259,11 @@ export function signersOf(content: Content, identities: Plan['identities']): str
 export function controlPlaneSecrets(plan: Plan): SecretPlan[] {
   return [...new Set(plan.components.flatMap((component) => (component.remote ? [] : component.secrets)))];
 }
+
+/** The planned files that a component may read, mounted or through the API. */
+export function contentsReadBy({ mounts, fetched }: Component): Content[] {
+  const mounted = mounts.flatMap(({ source, files }) =>
+    source.kind === 'planned' ? files.flatMap((file) => source.secret.data[file] ?? []) : [],
+  );
+  return [...mounted, ...fetched];
+}

@@ -1,7 +1,7 @@
 /** The times in `spec.state` from which renewal windows are counted. */
 import { parseTime } from '../config/time.ts';
 import type { KeyRecord, KeySet, State } from '../config/types.ts';
-import { type Component, type Identity, type Plan, TOKEN, signersOf } from './plan.ts';
+import { type Component, type Identity, type Plan, TOKEN, contentsReadBy, signersOf } from './plan.ts';
 import { own } from './resolve.ts';
 
 export function timeOf(recorded: string | undefined): number {
@@ -45,9 +45,6 @@ export function adoptedFor<T>(leaves: Record<string, T> | undefined, { id, usage
 }
 
 /** The authorities, and the token key, whose rotation restarts a component. */
-export function signersUsedBy({ mounts, fetched }: Component, plan: Plan): string[] {
-  const mounted = mounts.flatMap(({ source, files }) =>
-    source.kind === 'planned' ? files.flatMap((file) => source.secret.data[file] ?? []) : [],
-  );
-  return [...mounted, ...fetched].flatMap((content) => signersOf(content, plan.identities));
+export function signersUsedBy(component: Component, plan: Plan): string[] {
+  return contentsReadBy(component).flatMap((content) => signersOf(content, plan.identities));
 }

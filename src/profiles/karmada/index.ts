@@ -55,8 +55,9 @@ function packTheRest(layout: Layout, components: Components, authorities: string
   if (apiServer) {
     apiServer.stored = [...Object.values(leaves), ...signers];
     if (!outsideProvider(layout, 'main')) {
-      apiServer.flags = [];
-      apiServer.credentials = { 'kubelet-client': kubeletClient(layout), ...apiServer.credentials };
+      const client = kubeletClient(layout);
+      apiServer.flags = apiServer.flags?.filter(({ name }) => !client.flagsIfPresent?.[name]);
+      apiServer.credentials = { 'kubelet-client': client, ...apiServer.credentials };
     }
   }
   if (etcd?.credentials.server?.identity) etcd.stored = [etcdAuthorityPair()];
