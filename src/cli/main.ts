@@ -10,6 +10,7 @@ const COMMANDS = new Map<string, () => Promise<{ default: Command }>>([
   ['init', () => import('./init.ts')],
   ['render', () => import('./render.ts')],
   ['check', () => import('./check.ts')],
+  ['explain', () => import('./explain.ts')],
   ['import', () => import('./import.ts')],
   ['renew', () => import('./renew.ts')],
   ['rotate', () => import('./rotate.ts')],

@@ -151,8 +151,7 @@ export interface OpenState {
   seeds: Map<string, Seed>;
 }
 
-/** The verified state and its seeds. The keyring is not read for a plan that generates no key. */
-export function openState(layout: Layout, plan: Plan, readKeyring: () => Keyring): OpenState | undefined {
+function checkedState(layout: Layout, plan: Plan, verify: (state: State) => Seed[]): OpenState | undefined {
   const { state, validity } = layout.spec;
   if (plannedKeys(plan).length === 0 && !state?.retained) return undefined;
   if (!state) {
@@ -161,9 +160,7 @@ export function openState(layout: Layout, plan: Plan, readKeyring: () => Keyring
       layout.place('state'),
     );
   }
-  const keyring = readKeyring();
-  verifyOwner(layout, state, keyring);
-  const seeds = seedsNeeded(state).map((id) => findSeed(layout, keyring, id));
+  const seeds = verify(state);
   const difference = compareKeys(state, plan);
   if (difference.added.length + difference.removed.length > 0) refuseChangedKeys(layout, difference);
   // Without the time of the switch, a render could go back to certificates that had been retired.
@@ -171,6 +168,23 @@ export function openState(layout: Layout, plan: Plan, readKeyring: () => Keyring
     refuse('has changed; record that with `certplan init`, which changes no key', layout.place('validity', 'renewal'));
   }
   return { state, seeds: new Map(seeds.map((seed) => [seed.id, seed])) };
+}
+
+/** The verified state and its seeds. The keyring is not read for a plan that generates no key. */
+export function openState(layout: Layout, plan: Plan, readKeyring: () => Keyring): OpenState | undefined {
+  return checkedState(layout, plan, (state) => {
+    const keyring = readKeyring();
+    verifyOwner(layout, state, keyring);
+    return seedsNeeded(state).map((id) => findSeed(layout, keyring, id));
+  });
+}
+
+/** As `openState`, for a reader who derives no key and may not have the seed. Without it, the state is taken on trust. */
+export function peekState(layout: Layout, plan: Plan, readKeyring: () => Keyring): OpenState | undefined {
+  return checkedState(layout, plan, (state) => {
+    const keyring = readKeyring();
+    return keyring.seeds.some(({ id }) => id === state.seed) ? [verifyOwner(layout, state, keyring)] : [];
+  });
 }
 
 /** As `openState`, for commands that have nothing to do without keys. */

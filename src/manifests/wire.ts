@@ -15,18 +15,22 @@ function visibleContents({ source, selective, named, files }: Placed): Content[]
     : [];
 }
 
-/** The annotations that restart pods when their files change. A live component rereads all but its trust. */
+/** Changes when a pod must restart to read its files. A live component rereads all but its trust. */
+export function checksumOf(reads: readonly { live: boolean; contents: Content[] }[], material: Material): string | undefined {
+  const parts = reads.flatMap(({ live, contents }) =>
+    contents.flatMap((content) => material.file(content)[live ? 'trustPart' : 'publicPart'] ?? []),
+  );
+  return parts.length > 0 ? `sha256:${createHash('sha256').update(parts.join('\n')).digest('hex').slice(0, 32)}` : undefined;
+}
+
+/** The annotations that restart pods when their files change. */
 function restartMarks(components: readonly Component[], pod: Pod, material: Material): Record<string, string | undefined> {
   const reads = components.map((component) => {
     const mounts = pod.mounts.filter(({ source }) => component.mounts.some((mount) => mount.source === source));
     return { live: component.reload === 'live', contents: [...mounts.flatMap(visibleContents), ...component.fetched] };
   });
-  const parts = reads.flatMap(({ live, contents }) =>
-    contents.flatMap((content) => material.file(content)[live ? 'trustPart' : 'publicPart'] ?? []),
-  );
   return {
-    [CHECKSUM]:
-      parts.length > 0 ? `sha256:${createHash('sha256').update(parts.join('\n')).digest('hex').slice(0, 32)}` : undefined,
+    [CHECKSUM]: checksumOf(reads, material),
     [KEYS]: material.stamp(reads.flatMap(({ contents }) => contents)) || undefined,
   };
 }

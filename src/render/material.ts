@@ -8,7 +8,7 @@ import { stampOf, trustedKeys } from '../plan/schedule.ts';
 import type { Issuer } from './issue.ts';
 
 /** The PEM in a file: the file itself, and what a kubeconfig embeds. */
-function pemIn(text: string): string {
+export function pemIn(text: string): string {
   const embedded = [...text.matchAll(/-data"?: *["']?([A-Za-z0-9+/=]+)/g)].map(([, data = '']) =>
     Buffer.from(data, 'base64').toString(),
   );
