@@ -1,6 +1,6 @@
 /** Reads certificates and keys from files as a Go program would. */
 import type { PrivateKey } from '../pki/key.ts';
-import { type Certificate, readCertificates, readPrivateKey, readPublicKeys } from '../pki/read.ts';
+import { type Certificate, readCertificates, readPrivateKey, readTokenVerifyingKeys } from '../pki/read.ts';
 import { Fault, Hidden, type Obstacle, type Seen, attempt, isObstacle, then, weakness } from './obstacle.ts';
 import type { File } from './stores.ts';
 
@@ -54,6 +54,13 @@ function readPem<T>(file: File, wanted: string, read: (pem: string) => T[]): [T,
   return new Fault('unreadable', file.at, `${file.name} ${state}. Put the ${wanted} there as PEM`);
 }
 
+/** Tells a key that is whole but in the wrong form from one that is damaged. */
+function classified(fault: Fault): Fault {
+  return /not supported|passphrase|spells out|PKCS#8/.test(fault.message)
+    ? new Fault('encoding', fault.at, fault.message)
+    : fault;
+}
+
 /** Parses each text once, and remembers where every certificate was first met. */
 export class Material {
   readonly met = new Map<string, { certificate: Certificate; file: File }>();
@@ -86,14 +93,14 @@ export class Material {
         file.at,
         `${file.name} is of type ${type}, which certplan cannot compare with a certificate`,
       );
-    const unusable = /not supported|passphrase|spells out/.test(keys.message);
-    return unusable ? new Fault('encoding', file.at, keys.message) : keys;
+    return classified(keys);
   }
 
-  publicKeys(seen: Seen<File>): Seen<Buffer[]> {
+  tokenVerifyingKeys(seen: Seen<File>): Seen<Buffer[]> {
     return then(seen, (file) => {
-      const keys = readPem(file, 'public key', readPublicKeys);
-      return isObstacle(keys) && UNFAMILIAR_KEY.test(keys.message) ? new Hidden(`certplan cannot read ${file.name}`) : keys;
+      const keys = readPem(file, 'public key', readTokenVerifyingKeys);
+      if (!isObstacle(keys)) return keys;
+      return UNFAMILIAR_KEY.test(keys.message) ? new Hidden(`certplan cannot read ${file.name}`) : classified(keys);
     });
   }
 

@@ -177,7 +177,7 @@ export function readWiring(reader: Reader): Wiring {
     reader.trust(reader.file(flags.ca));
   }
   const verifier = (file: File): Wiring['tokenVerifiers'][number] =>
-    then(reader.note(material.publicKeys(file)), (keys) => ({ file, keys }));
+    then(reader.note(material.tokenVerifyingKeys(file)), (keys) => ({ file, keys }));
   return {
     process,
     reader,
