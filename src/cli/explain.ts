@@ -26,7 +26,7 @@ import { clock, print, report } from './terminal.ts';
 const FORMATS = ['table', 'json', 'mermaid'];
 
 function terminalWidth(): number {
-  return Math.max(60, Math.min(process.stdout.columns || 80, 120));
+  return Math.max(80, Math.min(process.stdout.columns || 80, 120));
 }
 
 /** What a render would say. Explain's exit code is not a verdict, so what has expired is a warning here. */

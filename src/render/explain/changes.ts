@@ -33,6 +33,7 @@ const TITLES: Record<Change['about'], string> = {
   restart: 'Restarts',
   unchecked: 'Not compared',
 };
+const USE_LAYOUT = 'give --against the earlier layout to compare them';
 const MOST_PLACES = 3;
 
 function paired<T>(old: ReadonlyMap<string, T>, next: ReadonlyMap<string, T>): [string, T | undefined, T | undefined][] {
@@ -66,8 +67,11 @@ function holderFindings(old: Snapshot, next: Snapshot): Finding[] {
 
   return pairs.flatMap(([name, before, after]): Finding[] => {
     const isBundle = (after ?? before)?.kind === 'caBundle';
+    // Git ignores plaintext Secrets, so a checkout of a render lacks them.
+    if (!before && old.mounted.has(name))
+      return [{ about: 'unchecked', reason: `not in the earlier render; ${USE_LAYOUT}`, place: name }];
     if (!before || !after) return isBundle ? [] : [{ about: 'secret', reason: after ? 'added' : 'removed', place: name }];
-    if (!before.files || !after.files) return [{ about: 'unchecked', reason: 'encrypted with SOPS', place: name }];
+    if (!before.files || !after.files) return [{ about: 'unchecked', reason: `encrypted with SOPS; ${USE_LAYOUT}`, place: name }];
     const [oldFiles, newFiles] = [before.files, after.files];
     const leafKeys = new Set(factsIn(after).flatMap(({ leaf }) => (leaf ? [keyId(leaf.spki)] : [])));
     return paired(oldFiles, newFiles).flatMap(([file, oldText, newText]): Finding[] => {

@@ -6,7 +6,7 @@ import { formatRef, refuse } from '../../diagnostics.ts';
 import { groupBy } from '../../group.ts';
 import type { Subject } from '../../pki/certificate.ts';
 import { storedCertificates } from '../../pki/stored.ts';
-import { type Content, type Plan, TOKEN, type Writer, plannedKeys } from '../../plan/plan.ts';
+import { type Content, type Plan, TOKEN, type Writer, identityOf, isPrivate, plannedKeys } from '../../plan/plan.ts';
 import { type ResolvedCredential, isGenerated } from '../../plan/resolve.ts';
 import { recordOf, trustedKeys } from '../../plan/schedule.ts';
 import { isMoving, selectedLayout } from '../../profiles/index.ts';
@@ -51,8 +51,10 @@ export interface Inventory {
 }
 
 /** The authority whose private key a file is, or the token key. */
-function keyIn(content: Content): string | undefined {
-  return content.kind === 'signingKey' ? content.authority : content.kind === 'tokenKey' ? TOKEN : undefined;
+function keyIn(content: Content, { identities }: Plan): string | undefined {
+  if (content.kind === 'signingKey') return content.authority;
+  const embedsToken = isPrivate(content) && identities.get(identityOf(content) ?? '')?.usesTokenKey;
+  return content.kind === 'tokenKey' || embedsToken ? TOKEN : undefined;
 }
 
 function usersOf(plan: Plan, name: string, role: 'key' | 'ca'): string[] {
@@ -72,7 +74,7 @@ function generationsOf({ state }: Moment, plan: Plan, name: string): { record: K
     const entry: KeyEntry = {
       role: index === 0 ? 'signing' : state.rotation?.stage === 1 ? 'incoming' : 'outgoing',
       ...{ source, generation, algorithm, fingerprint },
-      secrets: (isHeld && secretsBy(plan, keyIn).get(name)) || [],
+      secrets: (isHeld && secretsBy(plan, (content) => keyIn(content, plan)).get(name)) || [],
       signers: isHeld ? usersOf(plan, name, 'key') : [],
     };
     return { record, entry };

@@ -67,17 +67,23 @@ function algorithmOf({ spki }: Certificate): string {
 function leafReason(old: Certificate, next: Certificate, issuerOf: (leaf: Certificate) => string): string {
   const changed = (what: string, read: (leaf: Certificate) => string): string[] =>
     read(old) === read(next) ? [] : [`${what} ${read(next)} in place of ${read(old)}`];
-  const listed = (what: string, names: string[]): string[] =>
-    names.length > 0 ? [`${what} ${abridged(names, MOST_NAMES).join(', ')}`] : [];
+  const listed = (what: string, names: string[]): string[] => (names.length > 0 ? [`${what} ${names.join(', ')}`] : []);
   const isRenewed = next.notBefore > old.notBefore;
   const dates = isRenewed ? 'renewed until' : next.notBefore < old.notBefore ? 'starts earlier and ends on' : 'ends on';
   const sameKey = old.spki.equals(next.spki);
+  // Another name is another identity. Told without the old one, a move between layouts takes a line and not a page.
+  const identity =
+    old.subject.commonName === next.subject.commonName
+      ? [
+          ...changed('subject', ({ subject }) => formatSubject(subject)),
+          ...listed('adds SAN', missingFrom(old.names, next.names)),
+          ...listed('drops SAN', missingFrom(next.names, old.names)),
+          ...changed('usage', usageOf),
+        ]
+      : [`becomes ${formatSubject(next.subject)} (${usageOf(next)})`, ...listed('with SAN', abridged(next.names, MOST_NAMES))];
   return [
     ...changed('signed by', issuerOf),
-    ...changed('subject', ({ subject }) => formatSubject(subject)),
-    ...listed('adds SAN', missingFrom(old.names, next.names)),
-    ...listed('drops SAN', missingFrom(next.names, old.names)),
-    ...changed('usage', usageOf),
+    ...identity,
     ...(sameKey ? [] : changed('algorithm', algorithmOf)),
     ...(next.notBefore !== old.notBefore || next.notAfter !== old.notAfter ? [`${dates} ${endOf(next)}`] : []),
     sameKey ? 'same key' : 'new key',
@@ -92,6 +98,7 @@ function trustReasons(old: Facts, next: Facts): string[] {
   const trusted = ({ authorities, keys, isPrivate }: Facts): string[] =>
     unique([...authorities.map(authorityName), ...(isPrivate ? [] : keys.map((id) => `public key ${id}`))]);
   const [before, after] = [trusted(old), trusted(next)];
+  if (before.length === 1 && after.length === 1 && before[0] !== after[0]) return [`${after[0]} in place of ${before[0]}`];
   const [wasTrusted, formerPems] = [new Set(before), new Set(old.authorities.map(({ pem }) => pem))];
   return [
     ...missingFrom(before, after).map((name) => `adds ${name}`),

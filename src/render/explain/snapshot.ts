@@ -8,6 +8,7 @@ import type { Material } from '../../manifests/material.ts';
 import { certificateObject } from '../../manifests/objects.ts';
 import { decodeBase64, isEncrypted, isSecret, secretFiles } from '../../manifests/secrets.ts';
 import { annotationsOf, typeOf } from '../../manifests/shape.ts';
+import { secretsIn } from '../../manifests/volumes.ts';
 import { checksumOf } from '../../manifests/wire.ts';
 import { type Component, contentsReadBy } from '../../plan/plan.ts';
 import { recordOf } from '../../plan/schedule.ts';
@@ -26,6 +27,8 @@ export interface Holder {
 
 export interface Snapshot {
   holders: Map<string, Holder>;
+  /** The Secrets that pods mount, whether or not they are at hand. */
+  mounted: Set<string>;
   /** The specs of cert-manager Certificates. */
   requests: Map<string, Record<string, unknown>>;
   pods: Map<string, { ours: boolean; checksum: unknown; template: unknown }>;
@@ -33,7 +36,8 @@ export interface Snapshot {
 
 export function snapshotOf(resources: readonly Resource[], namespace: string): Snapshot {
   const { objects, workloads, hooks } = readInput(resources, namespace);
-  const snapshot: Snapshot = { holders: new Map(), requests: new Map(), pods: new Map() };
+  const mounted = new Set(workloads.flatMap(({ spec }) => (spec.volumes ?? []).flatMap(secretsIn)));
+  const snapshot: Snapshot = { holders: new Map(), mounted, requests: new Map(), pods: new Map() };
   const nameOf = ({ name, namespace: own }: Resource): string => (own && own !== namespace ? `${own}/${name}` : name);
   for (const object of objects) {
     const ours = annotationsOf(object)[MADE_BY] !== undefined;
@@ -50,7 +54,7 @@ export function snapshotOf(resources: readonly Resource[], namespace: string): S
   for (const { resource, host, bundle } of hooks) {
     const name = `${resource.kind}/${resource.name}`;
     const holder = snapshot.holders.get(name) ?? { kind: 'caBundle', ours: true, files: new Map() };
-    // A placeholder is no bundle.
+    // A placeholder, such as {{caBundle}}, counts as an empty bundle.
     holder.files?.set(host, decodeBase64(bundle ?? '')?.toString() ?? '');
     snapshot.holders.set(name, holder);
   }

@@ -13,10 +13,6 @@ export function dayOf(time: string | null): string {
   return time?.split('T')[0] ?? '-';
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 export function abridged(items: readonly string[], most: number): string[] {
   return items.length > most + 1 ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
 }
