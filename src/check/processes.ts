@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { V1Container, V1OwnerReference } from '@kubernetes/client-node';
 import type { Path } from '../diagnostics.ts';
-import { flagValues, readFlags, shellScript } from '../manifests/command-line.ts';
+import { expandVariables, flagValues, readFlags, shellScript } from '../manifests/command-line.ts';
 import { type Workload, containersOf, handlerCommands } from '../manifests/workloads.ts';
 import { ANY_PROGRAM, PROGRAMS, type Program, SPARK, SPARK_WEBHOOK } from '../profiles/flags.ts';
 import type { Party, Spot } from './obstacle.ts';
@@ -83,12 +83,8 @@ function readVariables(container: V1Container, at: Spot): Map<string, Setting> {
   return variables;
 }
 
-/** As the kubelet does. The limit keeps variables that double one another from filling memory. */
 function expand(text: string, variables: Map<string, Setting>): string {
-  return text.replace(/\$\((\w+)\)/g, (reference, name: string) => {
-    const value = variables.get(name)?.value;
-    return value !== undefined && value.length < 4096 ? value : reference;
-  });
+  return expandVariables(text, (name) => variables.get(name)?.value);
 }
 
 function readProcess(workload: Workload, container: V1Container, path: Path, handler?: string[]): Process {

@@ -23,7 +23,7 @@ export interface Flag {
 const FLAG = /^--?([A-Za-z][\w.-]*)(?:=(.*))?$/s;
 const SHELL = /(^|\/)(ba|da|a|k|z)?sh$/;
 /** Programs whose own `--` comes before the real command. */
-const LAUNCHER = /(^|\/)(tini(-static)?|dumb-init|catatonit|go-runner|kube-log-runner|env)$/;
+const LAUNCHER = /(^|\/)(tini(-static)?|dumb-init|catatonit|go-runner|kube-log-runner|env|aws-vault|berglas|chamber|doppler|op)$/;
 
 function allWords(container: CommandLine): Word[] {
   return (['command', 'args'] as const).flatMap((list) =>
@@ -31,27 +31,34 @@ function allWords(container: CommandLine): Word[] {
   );
 }
 
-/** The items that the program reads as options, and the `--` that ends them. */
-function options(container: CommandLine): { words: Word[]; terminator?: Word } {
+/** The position of the script in `sh -c SCRIPT`, whatever other options the shell is given, or -1. */
+function scriptPosition(texts: readonly string[]): number {
+  const shell = texts.findIndex((text, index) => SHELL.test(text) && !/^--[\w-]+$/.test(texts[index - 1] ?? ''));
+  if (shell < 0 || texts.slice(0, shell).includes('--')) return -1;
+  const isOption = (index: number): boolean => /^[-+]/.test(texts[index] ?? '') || /^[-+][a-z]*o$/i.test(texts[index - 1] ?? '');
+  const script = texts.findIndex((_, index) => index > shell && !isOption(index));
+  return script > 0 && texts.slice(shell, script).some((text) => /^-[a-z]*c[a-z]*$/.test(text)) ? script : -1;
+}
+
+/** The items that the program reads as options and the `--` that ends them, or the script that stands in their place. */
+function options(container: CommandLine): { words: Word[]; terminator?: Word; script?: Word } {
   let words = allWords(container);
   const launched = LAUNCHER.test(words[0]?.text ?? '') ? words.findIndex(({ text }) => text === '--') : -1;
   words = words.slice(launched + 1);
+  const position = scriptPosition(words.map(({ text }) => text));
+  const script = words[position];
+  if (script) {
+    // The first item after a script is its $0, which `$@` does not hand on.
+    if (!/\$\{?[@*]/.test(script.text) || !words[position + 1]) return { words: [], script };
+    words = words.slice(position + 2);
+  }
   const end = words.findIndex(({ text }) => text === '--');
   return end < 0 ? { words } : { words: words.slice(0, end), terminator: words[end] };
 }
 
 /** The script of a container that runs `sh -c SCRIPT` and does not hand its further items on with `$@`. */
 export function shellScript(container: CommandLine): Word | undefined {
-  const { words } = options(container);
-  const shell = words.findIndex(({ text }) => SHELL.test(text));
-  const dashC = shell < 0 ? -1 : words.findIndex(({ text }, index) => index > shell && /^-[a-z]*c[a-z]*$/.test(text));
-  const script =
-    dashC < 0 ? undefined : allWords(container)[allWords(container).findIndex((word) => same(word, words[dashC])) + 1];
-  return script && !/\$\{?[@*]/.test(script.text) ? script : undefined;
-}
-
-function same(a: Word, b: Word | undefined): boolean {
-  return a.list === b?.list && a.index === b.index;
+  return options(container).script;
 }
 
 /** Flags in `command` and `args`, in order, written as one item or two. Those inside a shell script are not among them. */
@@ -66,14 +73,31 @@ export function readFlags(container: CommandLine): Flag[] {
   });
 }
 
-/** `--name=value` or `--name value` in a script: the name, what leads up to the value, its quote, and the value. */
-const SCRIPT_FLAG = /(?<=^|[\s"'])(--([A-Za-z][\w.-]*)(?:=|[ \t]+(?![-\\])))(["']?)([^\s"'\\;&|]*)/g;
+/** A comment line, or `--name=value` or `--name value`: what leads up to the value, the name, its quote, and the value. */
+const SCRIPT_FLAG = /^[ \t]*#.*|(?<=^|[\s"'])(--([A-Za-z][\w.-]*)(?:=|[ \t]+(?![-\\\s])))(["']?)([^\s"'\\;&|<>]*)/gm;
+
+function scriptFlags({ text }: Word): { name: string; value: string; start: number; isWhole: boolean }[] {
+  return [...text.matchAll(SCRIPT_FLAG)].flatMap(({ 0: use, 2: name, 3: quote, 4: value = '', index }) => {
+    const end = index + use.length;
+    // Such as "$DIR"/tls.crt, or $(cat file), of which the pattern sees only a part.
+    const closes = new RegExp(`^${quote || '["\']?'}($|[\\s;&|<>]|\\\\\\n)`).test(text.slice(end, end + 3));
+    const isWhole = closes && !/[`()]/.test(value.replace(/\$\(\w+\)/g, ''));
+    return name ? [{ name, value, start: end - value.length, isWhole }] : [];
+  });
+}
 
 /** What each flag is set to, a shell script's too. The last use wins, and a bare switch is `true`. */
 export function flagValues(container: CommandLine): Map<string, string> {
   const script = shellScript(container);
-  if (script) return new Map([...script.text.matchAll(SCRIPT_FLAG)].map(([, , name = '', , value = '']) => [name, value]));
-  return new Map(readFlags(container).map(({ name, value }) => [name, value ?? 'true']));
+  return new Map((script ? scriptFlags(script) : readFlags(container)).map(({ name, value }) => [name, value ?? 'true']));
+}
+
+/** Fills in `$(NAME)` as the kubelet does. The limit keeps variables that double one another from filling memory. */
+export function expandVariables(text: string, valueOf: (name: string) => string | undefined): string {
+  return text.replace(/\$\((\w+)\)/g, (reference, name: string) => {
+    const value = valueOf(name);
+    return value !== undefined && value.length < 4096 ? value : reference;
+  });
 }
 
 function replace(container: CommandLine, { list, index }: Word, ...items: string[]): void {
@@ -85,15 +109,19 @@ const SHELL_SAFE = /^[\w@%+=:,./-]+$/;
 
 /**
  * Gives every use of a flag this value, but for those that `keep` picks, or adds it.
- * False when it would have to be added to a shell script.
+ * False when it would have to be added to a shell script, or the script computes its value.
  */
 export function setFlag(container: CommandLine, name: string, value: string, keep?: (value: string) => boolean): boolean {
   const script = shellScript(container);
   if (script) {
-    if (!flagValues(container).has(name) || !SHELL_SAFE.test(value)) return false;
-    const edit = (use: string, lead: string, found: string, quote: string, current: string): string =>
-      found === name && !keep?.(current) ? lead + quote + value : use;
-    replace(container, script, script.text.replace(SCRIPT_FLAG, edit));
+    const present = scriptFlags(script).filter((flag) => flag.name === name);
+    const stale = present.filter((flag) => flag.value !== value && !keep?.(flag.value));
+    if (present.length === 0 || stale.some(({ isWhole }) => !isWhole || !SHELL_SAFE.test(value))) return false;
+    const edited = stale.reduceRight(
+      (text, use) => text.slice(0, use.start) + value + text.slice(use.start + use.value.length),
+      script.text,
+    );
+    replace(container, script, edited);
     return true;
   }
   const flags = readFlags(container);

@@ -1,6 +1,7 @@
+import type { V1Container } from '@kubernetes/client-node';
 import type { Resource } from '../krm/resource.ts';
 import type { Survey } from '../plan/blueprint.ts';
-import { flagValues } from './command-line.ts';
+import { expandVariables, flagValues } from './command-line.ts';
 import { type Hook, findHooks } from './hooks.ts';
 import { type Service, findServices } from './services.ts';
 import { isLocalConfig, typeOf } from './shape.ts';
@@ -33,6 +34,17 @@ export function readInput(resources: readonly Resource[], namespace: string): In
   };
 }
 
+/** Flags as the program gets them, as far as the manifest tells. */
+function expandedFlags(container: V1Container, namespace: string): Map<string, string> {
+  const variables = new Map<string, string | undefined>();
+  const expand = (text: string): string => expandVariables(text, (name) => variables.get(name));
+  for (const { name, value, valueFrom } of container.env ?? []) {
+    const fromField = valueFrom?.fieldRef?.fieldPath === 'metadata.namespace' ? namespace : undefined;
+    variables.set(name, valueFrom ? fromField : expand(String(value ?? '')));
+  }
+  return new Map([...flagValues(container)].map(([name, value]) => [name, expand(value)]));
+}
+
 /** The input as a profile may see it. */
 export function surveyOf({ objects, workloads }: Input, defaultNamespace: string): Survey {
   return {
@@ -40,7 +52,7 @@ export function surveyOf({ objects, workloads }: Input, defaultNamespace: string
       spec.containers.map((container, index) => ({
         workload: { kind: resource.kind, name: resource.name, namespace },
         name: container.name,
-        flags: flagValues(container),
+        flags: expandedFlags(container, namespace),
         get place() {
           return resource.place([...templatePath, 'spec', 'containers', index]);
         },
