@@ -6,12 +6,12 @@ import type { Content, Plan, Trust } from '../plan/plan.ts';
 import { fitAccess } from './access.ts';
 import { type Claim, claimHooks, writeBundles } from './bundles.ts';
 import type { Input } from './input.ts';
-import { type Matches, matchComponents } from './match.ts';
+import { type Matches, matchComponents, reportAbandoned } from './match.ts';
 import type { Material } from './material.ts';
 import { type Merged, keepInputTypes, mergeProducts } from './merge.ts';
 import { type Names, resolveNames } from './names.ts';
-import { type Product, isMadeBy, keyOf, planProducts } from './products.ts';
-import { wireWorkload } from './wire.ts';
+import { type Product, grantsAnchor, isMadeBy, keyOf, planProducts } from './products.ts';
+import { wireOwner, wireWorkload } from './wire.ts';
 
 /** Where a plan meets an input. */
 export interface Fit extends Matches {
@@ -22,12 +22,15 @@ export interface Fit extends Matches {
   products: Map<string, Product>;
 }
 
-function reportMissing({ plan, input, targets, owners, claims }: Fit, problems: Diagnostic[]): void {
+function reportMissing(fit: Fit, problems: Diagnostic[]): void {
+  const { plan, input, targets, owners, claims } = fit;
+  if (problems.every(({ severity }) => severity !== 'error')) reportAbandoned(plan, input, targets, problems);
   const found = new Set([...targets, ...owners].map(({ component }) => component));
   const [foreign] = input.objects.filter((object) => !isMadeBy(object, plan));
   if (
     found.size === 0 &&
     claims.length === 0 &&
+    !grantsAnchor(plan, input, fit, claims) &&
     foreign &&
     plan.emit !== 'all' &&
     problems.every(({ severity }) => severity !== 'error')
@@ -60,10 +63,10 @@ export function fitPlan(plan: Plan, input: Input, problems: Diagnostic[]): Fit {
 }
 
 /** What must be issued before `applyPlan`. */
-export function needsOf({ plan, input, targets, claims, products }: Fit): { contents: Content[]; trusts: Trust[] } {
+export function needsOf({ plan, input, targets, owners, claims, products }: Fit): { contents: Content[]; trusts: Trust[] } {
   const present = new Set(input.objects.map((object) => keyOf(object, plan)));
   const emitted = [...products].flatMap(([key, { secret, wanted }]) => (secret && (wanted || present.has(key)) ? [secret] : []));
-  const secrets = new Set([...emitted, ...targets.flatMap(({ component }) => component.secrets)]);
+  const secrets = new Set([...emitted, ...[...targets, ...owners].flatMap(({ component }) => component.secrets)]);
   return {
     contents: [
       ...[...secrets].flatMap(({ data }) => Object.values(data)),
@@ -78,8 +81,7 @@ export function applyPlan(fit: Fit, resources: readonly Resource[], material: Ma
   for (const [workload, own] of groupBy(targets, (target) => [target.workload]))
     wireWorkload(plan, workload, own, material, problems);
   for (const target of targets) fitAccess(target, input.objects, problems);
-  for (const { component, resource } of owners)
-    for (const { path, value } of component.owner?.fields ?? []) resource.write(path, value);
+  for (const { component, resource } of owners) wireOwner(component, resource, material);
   writeBundles(plan, input.hooks, claims, names, material, problems);
   const merged = mergeProducts(plan, resources, input, products, material, problems);
   refuseOnErrors(problems);

@@ -6,7 +6,7 @@ import { namesCovering } from '../plan/hosts.ts';
 import type { Plan, Publication, Writer } from '../plan/plan.ts';
 import { unite } from '../plan/trust.ts';
 import { type Hook, INJECT_FROM_CERTIFICATE, INJECT_FROM_SECRET, injectorAnnotations } from './hooks.ts';
-import { BUNDLE_WRITER } from './marks.ts';
+import { BUNDLES_LEFT, BUNDLE_WRITER } from './marks.ts';
 import type { Material } from './material.ts';
 import type { Names } from './names.ts';
 import { decodeBase64 } from './secrets.ts';
@@ -113,15 +113,23 @@ function writeObject(plan: Plan, claims: readonly Claim[], hookCount: number, ma
       key,
     );
   }
-  for (const { hook, writer, trust, obstacle } of claims) {
+  const wasOurs = (name: string): boolean =>
+    formerWriter === 'certplan' && !String(annotations[BUNDLES_LEFT]).split(',').includes(name);
+  for (const { hook, writer, trust, obstacle, component: name } of claims) {
     if (writer === 'certplan' && obstacle) problems.push({ ...obstacle, ...resource.place(hook.path) });
     else if (writer === 'certplan') hook.setBundle(Buffer.from(material.bundle(trust)).toString('base64'));
     // Only an external writer may keep its value in Git. Any other would fight with it on every sync.
-    else hook.setBundle(writer === 'external' && formerWriter !== 'certplan' && !isPlaceholder(hook) ? hook.bundle : undefined);
+    else hook.setBundle(writer === 'external' && !wasOurs(name) && !isPlaceholder(hook) ? hook.bundle : undefined);
   }
   const mark =
     Object.keys(wanted).length > 0 ? 'cainjector' : claims.some(({ writer }) => writer === 'certplan') ? 'certplan' : undefined;
-  setAnnotations(resource, { ...Object.fromEntries(stale.map((key) => [key, undefined])), ...wanted, [BUNDLE_WRITER]: mark });
+  const left = new Set(claims.flatMap((claim) => (mark === 'certplan' && claim.writer === 'external' ? [claim.component] : [])));
+  setAnnotations(resource, {
+    ...Object.fromEntries(stale.map((key) => [key, undefined])),
+    ...wanted,
+    [BUNDLE_WRITER]: mark,
+    [BUNDLES_LEFT]: [...left].join(',') || undefined,
+  });
 }
 
 export function writeBundles(

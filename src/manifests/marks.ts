@@ -14,6 +14,8 @@ export const KEYS = 'certplan.dev/keys';
 
 /** On an object whose caBundle certplan wrote, or asked cainjector to write. */
 export const BUNDLE_WRITER = 'certplan.dev/ca-bundle-writer';
+/** Beside it: the components whose caBundles in the same object are an external writer's. */
+export const BUNDLES_LEFT = 'certplan.dev/ca-bundles-left';
 
 /** Files of this ending hold plaintext keys, and Git is told to ignore them. */
 export const SECRET_FILE_ENDING = '.certplan-secret.yaml';

@@ -4,6 +4,7 @@ import { groupBy } from '../group.ts';
 import type { Resource } from '../krm/resource.ts';
 import type { Component, Plan } from '../plan/plan.ts';
 import type { Input } from './input.ts';
+import { COMPONENTS, WIRED_BY } from './marks.ts';
 import { annotationsOf, typeOf } from './shape.ts';
 import { type Workload, containersOf } from './workloads.ts';
 
@@ -47,9 +48,26 @@ function mountsSecretOf({ secrets, replaces }: Component, { spec }: Workload): b
   return (spec.volumes ?? []).some(({ secret }) => names.includes(secret?.secretName ?? ''));
 }
 
+/** Its Secrets would be pruned from under it, and its next pod would never start. */
+export function reportAbandoned(plan: Plan, input: Input, targets: readonly Target[], problems: Diagnostic[]): void {
+  const matched = new Set(targets.map(({ workload }) => workload));
+  for (const workload of input.workloads) {
+    const { resource, metadata, templatePath } = workload;
+    const { [WIRED_BY]: owner, [COMPONENTS]: names } = metadata.annotations ?? {};
+    if (owner !== plan.owner || matched.has(workload) || resource.read(['metadata', 'ownerReferences'])) continue;
+    const remedy = 'restore that, or remove the volumes and the certplan.dev annotations that it was given';
+    const message = `was wired as component ${names}, which no longer matches it; ${remedy}`;
+    problems.push(error(message, resource.place([...templatePath, 'metadata', 'annotations'])));
+  }
+}
+
 export function matchComponents(plan: Plan, input: Input, problems: Diagnostic[]): Matches {
   const byName = groupBy(input.workloads, ({ resource }) => namesOf(resource));
-  const byContainer = groupBy(input.workloads, ({ spec }) => spec.containers.map(({ name }) => name));
+  const byContainer = groupBy(input.workloads, ({ spec }) =>
+    [...spec.containers, ...(spec.initContainers ?? []).filter(({ restartPolicy }) => restartPolicy === 'Always')].map(
+      ({ name }) => name,
+    ),
+  );
 
   /** A workload's name counts for more than a container's, which other workloads may happen to share. */
   function candidates({ name, selector }: Component, isWanted: (workload: Workload) => boolean): Workload[] {

@@ -17,8 +17,15 @@ export interface KubernetesObject {
   [field: string]: unknown;
 }
 
+const NEVER_PRUNED = {
+  'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+  'cli-utils.sigs.k8s.io/on-remove': 'keep',
+  'helm.sh/resource-policy': 'keep',
+  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+};
+
 export function secretObject(
-  { name, type, data, annotations }: SecretPlan,
+  { name, type, data, annotations, kept }: SecretPlan,
   namespace: string,
   material: Material,
 ): KubernetesObject {
@@ -29,7 +36,11 @@ export function secretObject(
   return {
     apiVersion: 'v1',
     kind: 'Secret',
-    metadata: { name, namespace, annotations: { ...annotations, [EXPIRES]: expires, [RENEWS]: renews } },
+    metadata: {
+      name,
+      namespace,
+      annotations: { ...annotations, ...(kept && NEVER_PRUNED), [EXPIRES]: expires, [RENEWS]: renews },
+    },
     type,
     data: Object.fromEntries(files.map(({ file, text }) => [file, Buffer.from(text).toString('base64')])),
   };
@@ -86,11 +97,5 @@ export function grantObjects({ name, namespace, user, rules }: Grant): Kubernete
 
 /** A role's namespace holds other people's objects too, so no tool may delete it when the role goes. */
 export function namespaceObject(name: string): KubernetesObject {
-  const annotations = {
-    'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
-    'cli-utils.sigs.k8s.io/on-remove': 'keep',
-    'helm.sh/resource-policy': 'keep',
-    'kustomize.toolkit.fluxcd.io/prune': 'disabled',
-  };
-  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, annotations } };
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, annotations: NEVER_PRUNED } };
 }

@@ -45,6 +45,22 @@ export function plainProduct(object: KubernetesObject, wanted: boolean, beside: 
   return [productKey(object.kind, namespace, name), { wanted, beside, fileName, make: () => object }];
 }
 
+/** The object that shows an input to be for the API server that the plan's roles belong to. */
+export function grantsAnchor(
+  plan: Plan,
+  input: Input,
+  { targets, owners }: Matches,
+  claims: readonly Claim[],
+): Resource | undefined {
+  // CRDs are often synced apart, and the layout's own components may be dialled from any cluster.
+  const declared = new Set(plan.components.flatMap(({ name, declared }) => (declared ? [name] : [])));
+  const claim = claims.find(({ hook, component }) => hook.kind !== 'conversion' && !declared.has(component));
+  if (claim || targets.length + owners.length > 0) return claim?.hook.resource;
+  return input.objects.find(
+    (object) => object.kind === 'Namespace' && object.name === plan.grantsNamespace && !isMadeBy(object, plan),
+  );
+}
+
 export function planProducts(
   plan: Plan,
   input: Input,
@@ -88,8 +104,7 @@ export function planProducts(
     for (const component of plan.components) if (!component.remote) add(component, plan.namespace, everything);
   }
 
-  // Roles belong to the API server that the caBundles go to. CRDs are often synced apart, so they do not count.
-  const anchor = claims.find(({ hook }) => hook.kind !== 'conversion')?.hook.resource;
+  const anchor = grantsAnchor(plan, input, matches, claims);
   const namespaces = new Set(plan.grants.flatMap(({ namespace }) => namespace ?? []));
   for (const object of [...[...namespaces].map(namespaceObject), ...plan.grants.flatMap(grantObjects)]) {
     products.set(...plainProduct(object, anchor !== undefined, anchor));

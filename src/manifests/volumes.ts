@@ -9,6 +9,24 @@ export function secretsIn({ secret, projected }: V1Volume): string[] {
   return names.map((name) => name ?? '');
 }
 
+function secretsBehind({ source }: Mount): string[] {
+  return source.kind === 'volume' ? [source.inPlaceOf] : secretNames(source);
+}
+
+/** Whether a mount gives the files that one of the pod's volumes has given so far. */
+export function succeeds(mount: Mount, volume: V1Volume | undefined): boolean {
+  if (!volume) return false;
+  const same = (names: string[]): string => String([...new Set(names)]);
+  return (
+    (mount.source.kind === 'volume' && volume.name === mount.volume) || same(secretsIn(volume)) === same(secretsBehind(mount))
+  );
+}
+
+/** Whether a volume shows a file under another name than its data key. */
+export function renamesFiles(volume: V1Volume | undefined): boolean {
+  return volume?.secret?.items?.some(({ key, path }) => key !== path) ?? false;
+}
+
 /** Whether a mount only names a volume that the pod already has. */
 export function isBorrowed({ source }: Mount): boolean {
   return source.kind === 'volume' && Object.keys(source.volume).every((key) => key === 'name');
@@ -21,10 +39,7 @@ export function yieldingVolumes(
   recorded: readonly string[],
 ): Map<string, V1Volume> {
   const mounts = components.flatMap((component) => component.mounts);
-  const secrets = new Set([
-    ...components.flatMap(({ replaces }) => replaces),
-    ...mounts.flatMap(({ source }) => secretNames(source)),
-  ]);
+  const secrets = new Set([...components.flatMap(({ replaces }) => replaces), ...mounts.flatMap(secretsBehind)]);
   const scratches = components.flatMap(({ scratch }) =>
     mounts.some(({ path }) => path === scratch?.path) ? [scratch?.volume] : [],
   );

@@ -1,11 +1,10 @@
 /** Points containers at the plan's files: the component's own container, and others in its pod that shared its volumes. */
 import type { V1Container, V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
 import { posix } from 'node:path';
-import { secretNames } from '../plan/build.ts';
 import type { Component, FileRef, Mount } from '../plan/plan.ts';
 import { flagValues, removeFlag, setFlag } from './command-line.ts';
 import { below, cleanPath, mountAt, rewritePaths } from './paths.ts';
-import { mayRead, replaceNamed, secretsIn } from './volumes.ts';
+import { mayRead, renamesFiles, replaceNamed, succeeds } from './volumes.ts';
 
 /** A planned mount at its place in one pod, with the files that the pod turns out to name. */
 export interface Placed extends Mount {
@@ -41,26 +40,23 @@ function formerFile({ mount, rest }: { mount: V1VolumeMount; rest: string }): st
   return posix.join(mount.name, mount.subPath ?? '', rest);
 }
 
-function holdsSameSecret(volume: V1Volume | undefined, { source }: Mount): boolean {
-  return volume !== undefined && secretNames(source).length > 0 && String(secretsIn(volume)) === String(secretNames(source));
-}
-
 /** The new place of a file whose Secret stays the same. */
 function sameFile(pod: Pod, found: { mount: V1VolumeMount; rest: string }): Location | undefined {
   const volume = pod.yielding.get(found.mount.name);
-  const mount = pod.mounts.find((candidate) => holdsSameSecret(volume, candidate));
+  const mount = pod.mounts.find((candidate) => succeeds(candidate, volume));
   const path = posix.join(found.mount.subPath ?? '', found.rest);
   const file = volume?.secret?.items?.find((item) => item.path === path)?.key ?? path;
   if (!mount || path === '.') return mount && { mount };
   return mayRead(mount, file) ? { mount, file } : undefined;
 }
 
-function place(mount: Mount, former: readonly V1VolumeMount[], pod: Pod): Placed {
-  const kept = former.find(
-    ({ name, subPath }) =>
-      !subPath && (holdsSameSecret(pod.yielding.get(name), mount) || (mount.source.kind === 'volume' && name === mount.volume)),
-  );
-  const { name, mountPath } = mount.movable && kept ? kept : { name: mount.volume, mountPath: mount.path };
+/** A program may know its folder by itself, so files stay where they were unless the plan says where they go. */
+function place(mount: Mount, isOnly: boolean, former: readonly V1VolumeMount[], pod: Pod): Placed {
+  const whole = mount.movable ? former.filter(({ subPath }) => !subPath) : [];
+  const same = whole.find(({ name }) => succeeds(mount, pod.yielding.get(name)));
+  const kept = same ?? whole.find(({ name }) => name === mount.volume || (isOnly && former.length === 1));
+  const name = same && mount.source.kind !== 'volume' ? same.name : mount.volume;
+  const mountPath = kept?.mountPath ?? mount.path;
   return { ...mount, plannedVolume: mount.volume, volume: name, mountPath: cleanPath(mountPath), named: new Set() };
 }
 
@@ -130,7 +126,7 @@ function applySettings(
       continue;
     const remedy =
       text === undefined ? `remove --${name} from the script` : `write --${name}=${text} in the script, or wire the file by env`;
-    report(`runs a shell script, where certplan changes the values of flags but adds and removes none; ${remedy}`, 'command');
+    report(`runs a shell script, where certplan changes plain values of flags but adds and removes none; ${remedy}`, 'command');
   }
   for (const { name, value } of components.flatMap(({ env }) => env)) {
     const variables = container.env ?? [];
@@ -144,7 +140,8 @@ function applySettings(
 export function wireOwnContainer(container: V1Container, components: readonly Component[], pod: Pod, report: Report): void {
   const isOurs = ({ name }: V1VolumeMount): boolean => pod.yielding.has(name);
   const former = (container.volumeMounts ?? []).filter(isOurs);
-  const mounts = components.flatMap((component) => component.mounts.map((mount) => place(mount, former, pod)));
+  const planned = components.flatMap((component) => component.mounts);
+  const mounts = planned.map((mount) => place(mount, planned.length === 1, former, pod));
   pod.mounts.push(...mounts);
   for (const component of components) restoreScratch(container, component, mounts, pod);
   const foreign = (container.volumeMounts ?? []).filter((mount) => !isOurs(mount));
@@ -169,8 +166,8 @@ export function wireOwnContainer(container: V1Container, components: readonly Co
   // A program that is told of no path finds its files where they were, so these must not move unseen.
   for (const { name, subPath, mountPath } of former) {
     const volume = pod.yielding.get(name);
-    const mount = mounts.find((candidate) => holdsSameSecret(volume, candidate));
-    if (mount?.movable && mount.named.size === 0 && (subPath || volume?.secret?.items?.some(({ key, path }) => key !== path))) {
+    const mount = mounts.find((candidate) => succeeds(candidate, volume));
+    if (mount?.movable && mount.named.size === 0 && (subPath || renamesFiles(volume))) {
       report(
         `takes single files of ${name} at ${mountPath}, and certplan mounts whole folders; set the credential's mountPath and dataKeys, or its flags`,
         'volumeMounts',
@@ -185,10 +182,15 @@ export function wireOwnContainer(container: V1Container, components: readonly Co
 /** An init container or a sidecar gets nothing new, but what the user had shared with it keeps working. */
 export function rewireNeighbour(container: V1Container, isInit: boolean, pod: Pod, report: Report): void {
   const all = container.volumeMounts ?? [];
+  const successor = ({ name }: V1VolumeMount): Placed | undefined =>
+    pod.mounts.find((mount) => succeeds(mount, pod.yielding.get(name)));
   const survivor = ({ name }: V1VolumeMount): Placed | undefined =>
-    pod.mounts.find(
-      (mount) => mount.volume === name && (mount.source.kind === 'volume' || holdsSameSecret(pod.yielding.get(name), mount)),
-    );
+    pod.mounts.find((mount) => mount.volume === name && succeeds(mount, pod.yielding.get(name)));
+  // The same files under a new volume name: only the name must follow.
+  for (const mount of all.filter((candidate) => !survivor(candidate) && !renamesFiles(pod.yielding.get(candidate.name)))) {
+    const next = successor(mount);
+    if (next && !next.selective) mount.name = next.volume;
+  }
   const isRetired = (mount: V1VolumeMount): boolean => pod.yielding.has(mount.name) && !survivor(mount);
   const needed = new Set<Placed>();
   const named = new Set<V1VolumeMount>();
@@ -202,15 +204,21 @@ export function rewireNeighbour(container: V1Container, isInit: boolean, pod: Po
     const location = stays ? sameFile(pod, found) : (pod.moved.get(formerFile(found)) ?? sameFile(pod, found));
     if (location) use(location);
     else report(lostFile(path));
-    if (!location || stays) return undefined;
+    if (!location) return undefined;
+    if (stays) {
+      if (!location.file || !renamesFiles(pod.yielding.get(found.mount.name))) return undefined;
+      if (!found.mount.subPath) return posix.join(found.mount.mountPath, location.file);
+      found.mount.subPath = location.file;
+      return found.mount.mountPath;
+    }
     needed.add(location.mount);
     return pathOf(location);
   });
 
   for (const mount of all.filter((candidate) => pod.yielding.has(candidate.name) && !named.has(candidate))) {
     const stays = survivor(mount);
-    if (stays) use({ mount: stays, file: mount.subPath });
-    else if (isInit)
+    if (stays && !renamesFiles(pod.yielding.get(mount.name))) use({ mount: stays, file: mount.subPath });
+    else if (isInit && !stays)
       for (const each of pod.mounts.filter(({ selective, named: files }) => !selective || files.size > 0)) needed.add(each);
     else
       report(

@@ -1,6 +1,7 @@
 /** Gives one workload its volumes, mounts, flags and restart checksum. */
 import { createHash } from 'node:crypto';
 import { type Diagnostic, type Path, error } from '../diagnostics.ts';
+import type { Resource } from '../krm/resource.ts';
 import type { Component, Content, Plan } from '../plan/plan.ts';
 import { CHECKSUM, COMPONENTS, KEYS, VOLUMES, WIRED_BY } from './marks.ts';
 import type { Target } from './match.ts';
@@ -108,4 +109,14 @@ export function wireWorkload(
   };
   resource.write([...templatePath, 'metadata', 'annotations'], annotations);
   resource.write([...templatePath, 'spec'], spec);
+}
+
+/** An owner's controller acts only when the owner changes, so new files must show there too. */
+export function wireOwner({ owner, secrets }: Component, resource: Resource, material: Material): void {
+  for (const { path, value } of owner?.fields ?? []) resource.write(path, value);
+  const stored = secrets.flatMap(({ data }) => Object.entries(data));
+  for (const { path, files } of owner?.restarts ?? []) {
+    const read = stored.filter(([file, { kind }]) => kind !== 'retained' && (files?.includes(file) ?? true));
+    resource.write([...path, CHECKSUM], checksumOf([{ live: false, contents: read.map(([, content]) => content) }], material));
+  }
 }

@@ -29,7 +29,11 @@ export interface Credential extends Omit<CredentialConfig, 'flags' | 'dataKeys' 
   /** Servers and clients of one link must trust each other. Default: the authority's name. */
   link?: string;
   withSigners?: boolean;
+  /** It serves the leaf alone, so a caBundle must hold the intermediate that signed it. */
+  presentsNoChain?: boolean;
   secretType?: string;
+  /** Its Secret must stay in the cluster when it leaves the output. */
+  kept?: boolean;
   /** A null role has no file. */
   dataKeys?: Partial<Record<Role, string | null>>;
   volume?: string;
@@ -68,6 +72,7 @@ export interface Blueprint {
   authorities: Pick<Authority, 'name' | 'commonName'>[];
   components: Record<string, ComponentBlueprint>;
   grants?: Grant[];
+  grantsNamespace?: string;
   expectedHooks?: Plan['expectedHooks'];
   diagnostics?: Diagnostic[];
 }

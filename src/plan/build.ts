@@ -64,7 +64,7 @@ function emptyComponent(layout: Layout, resolved: ResolvedComponent, problems: D
     fetched: [],
     requests: [],
     references: resolved.credentials.flatMap(({ supplied }) => (supplied ? secretNames(supplied) : [])),
-    publication: publicationOf(layout, resolved),
+    publication: publicationOf(layout, resolved, problems),
     access: resolved.access ?? [],
   };
 }
@@ -134,6 +134,7 @@ export function buildPlan(layout: Layout, blueprint: Blueprint): Plan {
     identities: store.identities,
     components,
     grants: blueprint.grants ?? [],
+    grantsNamespace: blueprint.grantsNamespace,
     expectedHooks: blueprint.expectedHooks ?? [],
     diagnostics: problems,
     place: layout.place,

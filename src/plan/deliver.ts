@@ -46,7 +46,8 @@ export function storeCredential(credential: ResolvedCredential, delivery: Delive
 }
 
 function addMount({ component, problems }: Delivery, mount: Mount, credential: ResolvedCredential): void {
-  const sourceOf = ({ source }: Mount): string => (source.kind === 'planned' ? source.secret.name : JSON.stringify(source));
+  const sourceOf = ({ source }: Mount): string =>
+    source.kind === 'planned' ? source.secret.name : JSON.stringify(source.kind === 'volume' ? source.volume : source);
   const twin = component.mounts.find(({ volume, path }) => volume === mount.volume || path === mount.path);
   if (!twin) component.mounts.push(mount);
   else if (twin.volume === mount.volume && twin.path === mount.path && sourceOf(twin) === sourceOf(mount)) {
@@ -64,7 +65,8 @@ function fillIn(volume: Record<string, unknown>, { component, name }: ResolvedCr
 function outsideSource(credential: ResolvedCredential, delivery: Delivery): MountSource {
   const { component, store, problems } = delivery;
   const { outside, secretName, kind, files, keys } = credential;
-  if (outside?.filesystem) return { kind: 'volume', volume: fillIn(outside.filesystem.volume, credential) };
+  if (outside?.filesystem)
+    return { kind: 'volume', volume: fillIn(outside.filesystem.volume, credential), inPlaceOf: secretName };
   if (kind === 'signer') {
     component.references.push(secretName);
     const message = `${component.name} signs with the issuer's own CA, which cert-manager does not hand out: supply Secret ${secretName} with its tls.crt, tls.key and ca.crt`;

@@ -69,6 +69,7 @@ export interface SecretPlan {
   type: string;
   data: Record<string, Content>;
   annotations?: Record<string, string>;
+  kept?: boolean;
 }
 
 /** A request to cert-manager. */
@@ -83,7 +84,8 @@ export type MountSource =
   | { kind: 'planned'; secret: SecretPlan }
   | { kind: 'secret'; name: string }
   | { kind: 'projected'; files: { name: string; key: string; path: string }[] }
-  | { kind: 'volume'; volume: Record<string, unknown> };
+  /** `inPlaceOf` is the Secret that would hold the files under another provider. */
+  | { kind: 'volume'; volume: Record<string, unknown>; inPlaceOf: string };
 
 export interface Mount {
   volume: string;
@@ -156,7 +158,13 @@ export interface Component {
   dialled: boolean;
   selector: Selector;
   /** An object that stands for the workloads, which a controller will make from it. */
-  owner?: { type: string; name: string; fields: { path: Path; value: unknown }[] };
+  owner?: {
+    type: string;
+    name: string;
+    fields: { path: Path; value: unknown }[];
+    /** Its maps of pod annotations, each with the files whose change must restart those pods. Default: all. */
+    restarts: { path: Path; files?: string[] }[];
+  };
   /** Why this component must not be in the input. */
   forbidden?: string;
   reload: 'restart' | 'live';
@@ -213,6 +221,8 @@ export interface Plan {
   identities: Map<string, Identity>;
   components: Component[];
   grants: Grant[];
+  /** An input with this Namespace and no workload of ours is for the cluster of the grants, though it has no caBundle. */
+  grantsNamespace?: string;
   /** Objects that should dial one of our components, and what to do when they do not. */
   expectedHooks: { kind: string; remedy: string }[];
   diagnostics: Diagnostic[];

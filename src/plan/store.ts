@@ -50,7 +50,7 @@ export class Store {
   secret(cluster: string, name: string, data: Record<string, Content>, credential: ResolvedCredential): SecretPlan {
     const key = `${cluster}/${name}`;
     const type = credential.secretType ?? (data['tls.crt'] && data['tls.key'] ? TLS_TYPE : 'Opaque');
-    const secret = this.#secrets.get(key) ?? { name, type, data: {} };
+    const secret = this.#secrets.get(key) ?? { name, type, data: {}, ...(credential.kept && { kept: true }) };
     this.#secrets.set(key, secret);
     let clashes = this.#requested.has(key);
     for (const [file, content] of Object.entries(data)) {

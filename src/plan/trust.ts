@@ -35,7 +35,7 @@ function verifiesOthers({ flags, env, kubeconfig }: ResolvedCredential): boolean
 
 /**
  * Returns what a credential's `ca` file must hold: whatever verifies the other side of its link.
- * Undefined when both sides come from outside, where the delivered file serves.
+ * Undefined when both sides come from one outside CA, where the delivered file serves.
  */
 export function linkTrust(
   all: readonly ResolvedCredential[],
@@ -60,7 +60,9 @@ export function linkTrust(
 
   return (credential) => {
     const { trust, unknown } = otherSide(credential);
-    if (!isGenerated(credential) && (trust.authorities.length === 0 || !verifiesOthers(credential))) return undefined;
+    const hasOtherCa = trust.authorities.length > 0 || trust.extra.some(({ pem }) => pem.trim() !== bundleOf(credential)?.trim());
+    if (!isGenerated(credential) && !(hasOtherCa && verifiesOthers(credential))) return undefined;
+    if (isUnknown(credential) && trust.authorities.length === 0 && unknown) return undefined;
     if (unknown && verifiesOthers(credential) && !reported.has(unknown)) {
       reported.add(unknown);
       const message = `${credential.component} must verify this certificate, whose CA the layout does not know; give the provider a \`trust\` bundle`;
@@ -74,6 +76,7 @@ export function linkTrust(
 export function publicationOf(
   layout: Layout,
   { name, credentials, caBundle, unpublished }: ResolvedComponent,
+  problems: Diagnostic[],
 ): Publication | undefined {
   const servers = credentials.filter(serves);
   const [first] = servers;
@@ -83,9 +86,22 @@ export function publicationOf(
   const also = caBundle?.alsoTrust === undefined ? [] : [{ pem: caBundle.alsoTrust, place }];
   const writer = caBundle?.writer ?? (unknown?.outside?.certManager ? 'cainjector' : 'certplan');
   const remedy = 'give its provider a `trust` bundle, or name another caBundle.writer';
+  if (also.length > 0 && writer !== 'certplan') {
+    const message = `cannot reach the caBundle of ${name}, whose writer is ${writer}; add the CA where that writer reads it, or let certplan write during the overlap`;
+    problems.push(error(message, place));
+  }
+  if (writer === 'cainjector' && !first.outside && first.files.ca !== 'ca.crt') {
+    problems.push(
+      error(`cannot be cainjector, which reads ca.crt, and Secret ${first.secretName} keeps its CA otherwise`, place),
+    );
+  }
   return {
     writer,
-    trust: unite(...servers.map(anchorsOf), { authorities: [], extra: also }),
+    trust: unite(...servers.map(anchorsOf), {
+      authorities: [],
+      extra: also,
+      withSigners: servers.some(({ presentsNoChain }) => presentsNoChain),
+    }),
     injectFrom: first.outside?.filesystem
       ? undefined
       : { kind: first.outside ? 'Certificate' : 'Secret', name: first.secretName },

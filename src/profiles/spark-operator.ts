@@ -6,6 +6,7 @@ import type { Blueprint, ComponentBlueprint, Credential, Survey } from '../plan/
 import { serviceHosts } from '../plan/hosts.ts';
 import type { Access, Writer } from '../plan/plan.ts';
 import { credentialConfig, outsideProvider, own } from '../plan/resolve.ts';
+import { trustedKeys } from '../plan/schedule.ts';
 
 export const WEBHOOK = 'spark-operator-webhook';
 
@@ -59,7 +60,7 @@ function modes(names: Names, writer: Writer | undefined): Record<'secret' | 'fil
     // Hands the Secret back. The program keeps a leaf that has 180 days left, and parses but never uses the CA's key.
     'self-signed': {
       flags: { 'enable-cert-manager': undefined, ...PROPOSED_FLAGS },
-      credential: { ...READ_BY_API, minimumLifetime: 600 * DAY },
+      credential: { ...READ_BY_API, minimumLifetime: 600 * DAY, kept: true },
       stored: [
         { dataKeys: { cert: 'server-cert.pem', key: 'server-key.pem', ca: null } },
         { dataKeys: { cert: null, key: 'ca-key.pem', ca: null } },
@@ -128,16 +129,31 @@ export function sparkBlueprint(layout: Layout, survey: Survey): Blueprint {
       'provider',
     );
   }
+  if (modeName === 'self-signed' && layout.spec.state && trustedKeys(layout.spec.state, 'main').length > 1) {
+    report(
+      'publishes one CA only, so it cannot overlap two; use mode secret until the rotation has ended',
+      'sparkOperator',
+      'mode',
+    );
+  }
 
   const flags = {
     ...mode.flags,
-    ...(!mounted && { 'webhook-secret-name': secretName }),
+    ...(!mounted && secretName !== names['webhook-secret-name'] && { 'webhook-secret-name': secretName }),
     ...(mounted && config?.mountPath && { 'webhook-cert-dir': config.mountPath }),
     ...(mounted && config?.dataKeys?.cert && { 'webhook-cert-name': config.dataKeys.cert }),
     ...(mounted && config?.dataKeys?.key && { 'webhook-key-name': config.dataKeys.key }),
   };
   // Opaque, as the Secret that the webhook makes for itself is, so that ours can replace it.
-  const server: Credential = { usage: 'server', authority: 'main', secretName, secretType: 'Opaque', ...mode.credential, keys };
+  const server: Credential = {
+    usage: 'server',
+    authority: 'main',
+    secretName,
+    secretType: 'Opaque',
+    presentsNoChain: true,
+    ...mode.credential,
+    keys,
+  };
   const configurations = [...new Set([names['mutating-webhook-name'], names['validating-webhook-name']])];
   const publishes = { verbs: ['list', 'watch'], namedVerbs: mounted ? ['get', 'patch'] : ['get', 'update'] };
   const component: ComponentBlueprint = {
@@ -150,7 +166,7 @@ export function sparkBlueprint(layout: Layout, survey: Survey): Blueprint {
     flags: Object.entries(flags).map(([name, value]) => ({ name, value })),
     credentials: { server },
     stored: mode.stored?.map((files) => ({ ...server, identity: `${WEBHOOK}/server`, ...files })),
-    scratch: { volume: 'serving-certs', path: names['webhook-cert-dir'] },
+    scratch: { volume: 'serving-certs', path: (mounted && config?.mountPath?.replace(/\/$/, '')) || names['webhook-cert-dir'] },
     access: [
       {
         scope: 'Role',

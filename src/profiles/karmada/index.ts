@@ -6,7 +6,7 @@ import { DEFAULT_FILES, credentialConfig, defaultSecretName, outsideProvider, ow
 import { API_SERVER, AUTHORITIES, PKI, splitComponents } from './components.ts';
 import { INTERNAL_ETCD_CLASH, readExternalEtcd, useExternalEtcd } from './external-etcd.ts';
 import { etcdAuthorityPair, kubeletClient, legacyPlacement, packedPairs } from './legacy.ts';
-import { agentComponents, agentGrants, readMembers } from './members.ts';
+import { CLUSTER_NAMESPACE, agentComponents, agentGrants, readMembers } from './members.ts';
 import { operatorComponent } from './operator.ts';
 
 type Components = Record<string, ComponentBlueprint>;
@@ -134,6 +134,7 @@ export function karmadaBlueprint(layout: Layout, survey: Survey): Blueprint {
       ...operatorComponent(layout, survey, { authorities: names, apiHosts, etcd }, diagnostics),
     },
     grants: members.flatMap(agentGrants),
+    grantsNamespace: CLUSTER_NAMESPACE,
     expectedHooks: [
       { kind: 'ConfigMap', remedy: `set spec.karmada.endpoint to it, or list it in spec.components.${API_SERVER}.hosts` },
       {

@@ -6,6 +6,7 @@ import type { Grant, PolicyRule } from '../../plan/plan.ts';
 import { API_SERVER, KUBECONFIG, mountedAs } from './components.ts';
 
 const AGENT = 'karmada-agent';
+export const CLUSTER_NAMESPACE = 'karmada-cluster';
 
 function userOf(member: string): string {
   return `system:karmada:agent:${member}`;
@@ -44,7 +45,7 @@ export function agentGrants(member: string): Grant[] {
   ];
   return [
     { name, user, rules: clusterRules },
-    { name: `${name}-secret`, namespace: 'karmada-cluster', user, rules: secretRules },
+    { name: `${name}-secret`, namespace: CLUSTER_NAMESPACE, user, rules: secretRules },
     { name: `${name}-work`, namespace: `karmada-es-${member}`, user, rules: workRules },
   ];
 }
@@ -76,6 +77,7 @@ export function agentComponents(
     const member = agent.flags.get('cluster-name');
     const report = (message: string): void => void problems.push(error(message, agent.place));
     if (member === undefined) report('has no --cluster-name, so its member is unknown; add the flag');
+    else if (member.includes('$')) report(`takes --cluster-name from ${member}, which only the cluster knows; write the name`);
     else if (!found.has(member))
       report(`is the agent of ${member}, which the layout does not list; add it to spec.karmada.members`);
     if (endpoint === undefined) report('is an agent, which dials the API server from outside; set spec.karmada.endpoint');
