@@ -6,8 +6,9 @@ import { refuse } from '../diagnostics.ts';
 import { groupBy } from '../group.ts';
 import type { Resource } from '../krm/resource.ts';
 import { sortedJson } from '../krm/sorted.ts';
+import { isPlaintextSecret } from '../manifests/secrets.ts';
 import { readText } from './files.ts';
-import { type Tree, isPlaintextSecret } from './tree.ts';
+import type { Tree } from './tree.ts';
 
 export const RECORD = '.certplan-files';
 

@@ -37,7 +37,8 @@ async function renderTree(layout: Layout, paths: string[], out: string): Promise
     inputs.push(manifestFilesAt(path).filter((file) => !folder.isOutput(file)));
     return inputs.at(-1)!;
   });
-  const tree = arrangeTree(await renderObjects({ layout, resources, readKeyring }), inputs.flat());
+  const objects = await renderObjects({ layout, resources, readKeyring, saved: folder.encryptedSecrets() });
+  const tree = arrangeTree(objects, inputs.flat());
   const { written, removed, diagnostics } = await folder.write(tree);
   report(diagnostics);
   await tell([

@@ -3,16 +3,12 @@ import { posix } from 'node:path';
 import { groupBy } from '../group.ts';
 import type { Resource } from '../krm/resource.ts';
 import { SECRET_FILE_ENDING } from '../manifests/marks.ts';
-import { isEncrypted, isSecret } from '../manifests/secrets.ts';
+import { isPlaintextSecret } from '../manifests/secrets.ts';
 import { fileStem, secretFileNamer } from '../manifests/secret-files.ts';
 import type { FoundFile } from './manifest-files.ts';
 
 /** The objects of each file, by its path below the folder. */
 export type Tree = Map<string, Resource[]>;
-
-export function isPlaintextSecret(resource: Resource): boolean {
-  return isSecret(resource) && !isEncrypted(resource);
-}
 
 /** Flux loads only .yaml and .yml, takes a kustomization.yaml for its instructions, and never sees what Git ignores. */
 function loadable(name: string): string {

@@ -4,6 +4,8 @@
 export const MADE_BY = 'certplan.dev/made-by';
 export const EXPIRES = 'certplan.dev/expires';
 export const RENEWS = 'certplan.dev/renews';
+/** On a Secret that certplan encrypted: a keyed fingerprint of its content, and a digest of its ciphertext. */
+export const ENCRYPTED = 'certplan.dev/encrypted';
 
 /** On a pod template. */
 export const WIRED_BY = 'certplan.dev/wired-by';

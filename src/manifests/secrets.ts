@@ -9,6 +9,10 @@ export function isEncrypted(secret: Resource): boolean {
   return secret.read(['sops']) !== undefined;
 }
 
+export function isPlaintextSecret(resource: Resource): boolean {
+  return isSecret(resource) && !isEncrypted(resource);
+}
+
 export function secretType(secret: Resource): string {
   return readShaped<string>(secret, ['type'], 'text') || 'Opaque';
 }
