@@ -1,8 +1,10 @@
 /** A whole render, with no I/O: every host calls this. */
 import type { Layout } from './config/types.ts';
-import type { Diagnostic } from './diagnostics.ts';
+import { type Diagnostic, refuse } from './diagnostics.ts';
 import type { Resource } from './krm/resource.ts';
 import { type Keyring, openState } from './lifecycle/state.ts';
+import { isApplied } from './manifests/input.ts';
+import { encryptSecrets } from './render/encrypt.ts';
 import { type Request, render } from './render/render.ts';
 
 export interface Job {
@@ -11,6 +13,8 @@ export interface Job {
   resources: readonly Resource[];
   /** Not called for a layout that generates no key. */
   readKeyring(): Keyring;
+  /** Set when the output goes to a folder: the encrypted Secrets that it holds. */
+  saved?: readonly Resource[];
   now: number;
 }
 
@@ -19,6 +23,13 @@ export function requestFor({ readKeyring, ...job }: Job): Request {
 }
 
 export async function runPipeline(job: Job): Promise<{ resources: Resource[]; diagnostics: Diagnostic[] }> {
-  const { resources, diagnostics } = await render(requestFor(job));
-  return { resources, diagnostics };
+  const rendered = await render(requestFor(job));
+  return { resources: await encryptSecrets(job, rendered), diagnostics: rendered.diagnostics };
+}
+
+/** What a plain stream holds: the objects to apply, of which there is at least one. */
+export function appliedObjects(resources: readonly Resource[], layout: Layout): Resource[] {
+  const applied = resources.filter(isApplied);
+  if (applied.length === 0) refuse('makes nothing, and the input is empty; name the manifests to render', layout.place());
+  return applied;
 }

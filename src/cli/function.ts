@@ -1,25 +1,17 @@
 /** certplan as a KRM function: a ResourceList in, a ResourceList out. */
-import { isLayout, readLayout } from '../config/layout.ts';
 import { Refusal, refuse } from '../diagnostics.ts';
 import { readResourceList, writeResourceList } from '../krm/resource-list.ts';
 import { runPipeline } from '../pipeline.ts';
 import { readStdin } from './files.ts';
 import { readKeyring } from './keyring-file.ts';
-import { onlyLayout } from './layout-file.ts';
+import { layoutOfList } from './layout-file.ts';
 import { clock, print, report } from './terminal.ts';
 
 export async function runFunction(): Promise<void> {
   const text = await readStdin();
   const { items, functionConfig } = readResourceList(text);
   try {
-    // With no config of its own, kpt passes an empty ConfigMap.
-    const isGiven = functionConfig && (isLayout(functionConfig) || functionConfig.name !== 'function-input');
-    const config = onlyLayout(
-      isGiven ? [functionConfig] : items,
-      isGiven ? 'functionConfig' : 'the package',
-      'pass one layout as the function config',
-    );
-    const layout = readLayout(config);
+    const layout = layoutOfList({ items, functionConfig });
     const { resources, diagnostics } = await runPipeline({ layout, resources: items, readKeyring, now: clock() });
     if (resources.length === 0)
       refuse('makes nothing, and the input is empty; give the function the manifests to render', layout.place());

@@ -2,6 +2,7 @@ import { isLayout, readLayout } from '../config/layout.ts';
 import { API_VERSION, KIND } from '../config/schema.ts';
 import type { Layout } from '../config/types.ts';
 import { formatPlace, refuse } from '../diagnostics.ts';
+import type { ResourceList } from '../krm/resource-list.ts';
 import type { Resource } from '../krm/resource.ts';
 import { readStream } from '../krm/stream.ts';
 import { readText } from './files.ts';
@@ -16,6 +17,13 @@ export function onlyLayout(resources: readonly Resource[], where: string, remedy
 
 export function layoutIn(resources: readonly Resource[], file: string): Resource {
   return onlyLayout(resources, file, 'name a file with exactly one, as `certplan init` makes');
+}
+
+export function layoutOfList({ items, functionConfig }: ResourceList): Layout {
+  // With no config of its own, kpt passes an empty ConfigMap.
+  const isGiven = functionConfig && (isLayout(functionConfig) || functionConfig.name !== 'function-input');
+  const remedy = 'pass one layout as the function config';
+  return readLayout(isGiven ? onlyLayout([functionConfig], 'functionConfig', remedy) : onlyLayout(items, 'the package', remedy));
 }
 
 export function parseLayoutFile(text: string, file: string): Layout {

@@ -11,6 +11,7 @@ const COMMANDS = new Map<string, () => Promise<{ default: Command }>>([
   ['render', () => import('./render.ts')],
   ['check', () => import('./check.ts')],
   ['explain', () => import('./explain.ts')],
+  ['argocd', () => import('./argocd.ts')],
   ['import', () => import('./import.ts')],
   ['renew', () => import('./renew.ts')],
   ['rotate', () => import('./rotate.ts')],

@@ -10,6 +10,8 @@ const MANIFEST = /\.(ya?ml|json)$/i;
 /** Settings of other tools, which are kept beside manifests and need not be valid objects or even valid YAML. */
 const SETTINGS = /^(kustomization|Chart|values([.-].*)?)\.ya?ml$/;
 
+export const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
 export interface FoundFile {
   path: string;
   /** Its path below the folder that was named, or its bare name. */

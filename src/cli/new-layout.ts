@@ -1,7 +1,7 @@
 /** Creates a layout file, and makes a repository safe to render in. */
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { API_VERSION, KIND } from '../config/schema.ts';
+import { API_VERSION, KIND, layoutSchema } from '../config/schema.ts';
 import type { Layout } from '../config/types.ts';
 import { refuse } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
@@ -26,6 +26,9 @@ const USUAL_NAMESPACES = new Map([
   ['spark-operator', 'spark-operator'],
 ]);
 const ANNOTATIONS = { 'config.kubernetes.io/local-config': 'true', 'config.kubernetes.io/function': 'exec: {path: certplan}' };
+/** It is committed beside the layout, so that every teammate's editor finds it. kpt would refuse a file that ends in .json. */
+const SCHEMA_FILE = '.certplan-schema';
+const SCHEMA_LINK = `# yaml-language-server: $schema=./${SCHEMA_FILE}`;
 
 function newLayoutText(
   file: string,
@@ -38,7 +41,8 @@ function newLayoutText(
     .replace(/[^a-z0-9]+/g, '-')
     .replace(/^-|-$/g, '');
   const spec = profile === undefined ? { layout, authorities: { main: {} } } : { profile, layout };
-  return formatYaml({ apiVersion: API_VERSION, kind: KIND, metadata: { name: name ?? (fileName || 'pki'), namespace }, spec });
+  const metadata = { name: name ?? (fileName || 'pki'), namespace };
+  return `${SCHEMA_LINK}\n${formatYaml({ apiVersion: API_VERSION, kind: KIND, metadata, spec })}`;
 }
 
 function refuseContradictions({ name, namespace, spec, place }: Layout, flags: Flags): void {
@@ -76,6 +80,12 @@ function ignoreSecretFiles(file: string): void {
   if (ignoringSecretFiles(text) !== text) writeAtomically(path, ignoringSecretFiles(text));
 }
 
+/** Writes this version's schema, if the layout links it. */
+function writeSchema(file: string, layoutText: string): void {
+  if (layoutText.includes(SCHEMA_LINK))
+    writeAtomically(join(dirname(file), SCHEMA_FILE), `${JSON.stringify(layoutSchema, null, 2)}\n`);
+}
+
 function addHostAnnotations(layout: Resource): void {
   for (const [key, value] of Object.entries(ANNOTATIONS)) {
     const path = ['metadata', 'annotations', key];
@@ -96,6 +106,10 @@ export async function setUpLayout(file: string, flags: Flags, change: (context: 
       addHostAnnotations(layout);
       outcome.edit?.(layout);
     };
-    return { ...outcome, edit, prepare: () => ignoreSecretFiles(file) };
+    const prepare = (): void => {
+      ignoreSecretFiles(file);
+      writeSchema(file, fresh ?? readText(file));
+    };
+    return { ...outcome, edit, prepare };
   });
 }

@@ -8,7 +8,7 @@ import { MADE_BY, SECRET_FILE_ENDING, SOPS_FILE_ENDING } from '../manifests/mark
 import { isSecret } from '../manifests/secrets.ts';
 import { annotationsOf } from '../manifests/shape.ts';
 import { STDIN, isWithin, readText, withLock } from './files.ts';
-import type { FoundFile } from './manifest-files.ts';
+import { type FoundFile, KUSTOMIZATIONS } from './manifest-files.ts';
 import { ignoringSecretFiles } from './new-layout.ts';
 import { type Listed, RECORD, digestOf, formatRecord, readRecord } from './out-record.ts';
 import { type FileChange, changeFiles } from './transaction.ts';
@@ -141,7 +141,7 @@ export class OutFolder {
 
   /** With a kustomization in the folder, Flux applies only what that lists. */
   private unlisted(tree: Tree): Diagnostic[] {
-    return ['kustomization.yaml', 'kustomization.yml', 'Kustomization'].flatMap((kustomization) => {
+    return KUSTOMIZATIONS.flatMap((kustomization) => {
       const text = this.textOf(kustomization);
       const missing = text === undefined ? [] : [...tree.keys()].filter((name) => !text.includes(name));
       if (missing.length === 0) return [];

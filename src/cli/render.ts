@@ -1,10 +1,8 @@
 import { join } from 'node:path';
 import type { Layout } from '../config/types.ts';
-import { refuse } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { readStream, writeStream } from '../krm/stream.ts';
-import { isApplied } from '../manifests/input.ts';
-import { type Job, runPipeline } from '../pipeline.ts';
+import { type Job, appliedObjects, runPipeline } from '../pipeline.ts';
 import { UsageError, command } from './command.ts';
 import { readStdin } from './files.ts';
 import { readKeyring } from './keyring-file.ts';
@@ -18,11 +16,9 @@ async function readResources(paths: string[], filesIn = manifestFilesAt): Promis
   return process.stdin.isTTY ? [] : readStream(await readStdin(), 'stdin');
 }
 
-/** The objects to apply, of which there is at least one. */
 export async function renderObjects(job: Omit<Job, 'now'>): Promise<Resource[]> {
   const { resources, diagnostics } = await runPipeline({ ...job, now: clock() });
-  const applied = resources.filter(isApplied);
-  if (applied.length === 0) refuse('makes nothing, and the input is empty; name the manifests to render', job.layout.place());
+  const applied = appliedObjects(resources, job.layout);
   report(diagnostics);
   return applied;
 }

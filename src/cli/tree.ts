@@ -2,9 +2,10 @@
 import { posix } from 'node:path';
 import { groupBy } from '../group.ts';
 import type { Resource } from '../krm/resource.ts';
-import { SECRET_FILE_ENDING } from '../manifests/marks.ts';
+import { ENCRYPTED, SECRET_FILE_ENDING, SOPS_FILE_ENDING } from '../manifests/marks.ts';
 import { isPlaintextSecret } from '../manifests/secrets.ts';
 import { fileStem, secretFileNamer } from '../manifests/secret-files.ts';
+import { annotationsOf } from '../manifests/shape.ts';
 import type { FoundFile } from './manifest-files.ts';
 
 /** The objects of each file, by its path below the folder. */
@@ -26,6 +27,7 @@ export function arrangeTree(resources: readonly Resource[], inputs: readonly Fou
     const source = posix.normalize(resource.file ?? 'stdin');
     const folder = folders.get(posix.dirname(source)) ?? '.';
     if (isPlaintextSecret(resource)) return secretFile(resource, folder, SECRET_FILE_ENDING);
+    if (annotationsOf(resource)[ENCRYPTED]) return secretFile(resource, folder, SOPS_FILE_ENDING);
     const ownName = source === 'stdin' ? `${fileStem(`${resource.kind.toLowerCase()}_${resource.name}`)}.yaml` : undefined;
     return loadable(files.get(source) ?? posix.join(folder, ownName ?? posix.basename(source)));
   }

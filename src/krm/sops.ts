@@ -33,7 +33,8 @@ export function macOf(plaintexts: readonly string[]): string {
 
 /** The order into which kustomize sorts keys, which the MAC has to survive: punctuation, then numbers by value, then letters. */
 function inKustomizeOrder<T>(map: Record<string, T>): Record<string, T> {
-  const rank = (key: string): string => key.replace(/(\d+)|[^a-z]/gi, (text, digits) => `!${digits ? text.padStart(20, '0') : `!${text}`}`);
+  const rank = (key: string): string =>
+    key.replace(/(\d+)|[^a-z]/gi, (text, digits) => `!${digits ? text.padStart(20, '0') : `!${text}`}`);
   return Object.fromEntries(Object.entries(map).sort(([a], [b]) => (rank(a) < rank(b) ? -1 : 1)));
 }
 

@@ -6,27 +6,21 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { formatTime } from '../config/time.ts';
 import type { Layout } from '../config/types.ts';
-import { type Diagnostic, error, info, refuseOnErrors, warning } from '../diagnostics.ts';
+import { error, info, refuseOnErrors, warning } from '../diagnostics.ts';
 import { type Resource, createResource } from '../krm/resource.ts';
 import { type Payload, type Recipient, SOPS_FIELDS, ageRecipient, encryptPayload } from '../krm/sops.ts';
 import { sortedJson } from '../krm/sorted.ts';
 import { isApplied } from '../manifests/input.ts';
 import { ENCRYPTED, MADE_BY, SOPS_FILE_ENDING } from '../manifests/marks.ts';
-import type { Merged } from '../manifests/merge.ts';
 import { secretFileNamer } from '../manifests/secret-files.ts';
 import { isEncrypted, isPlaintextSecret, isSecret } from '../manifests/secrets.ts';
 import { annotationsOf, readShaped } from '../manifests/shape.ts';
-import { type KeySource, keyedCheck } from '../pki/derive.ts';
+import { keyedCheck } from '../pki/derive.ts';
+import type { Rendered, Request } from './render.ts';
 
-export interface Encryption extends Merged {
-  layout: Layout;
-  /** What the render was given. */
-  input: readonly Resource[];
+export interface EncryptionJob extends Pick<Request, 'layout' | 'resources' | 'now'> {
   /** The encrypted Secrets of an output folder. The input stays as it is then, so the user's own Secrets are encrypted too. */
-  saved: readonly Resource[] | undefined;
-  /** Undefined for a layout that generates no key. */
-  source: KeySource | undefined;
-  now: number;
+  saved?: readonly Resource[];
 }
 
 const CIPHERTEXT = [...SOPS_FIELDS, 'sops'];
@@ -51,8 +45,8 @@ function identityOf({ namespace, name }: Resource, layout: Layout): string {
 }
 
 /** The encrypted Secrets that certplan left, of which none may have been edited. */
-function earlierSecrets({ layout, input, saved = [] }: Encryption): Map<string, Resource> {
-  const ours = input.filter((resource) => isSecret(resource) && annotationsOf(resource)[MADE_BY] === layout.id);
+function earlierSecrets({ layout, resources, saved = [] }: EncryptionJob): Map<string, Resource> {
+  const ours = resources.filter((resource) => isSecret(resource) && annotationsOf(resource)[MADE_BY] === layout.id);
   const earlier = [...ours, ...saved].filter((secret) => isEncrypted(secret) && annotationsOf(secret)[ENCRYPTED]);
   const message =
     'was edited after certplan encrypted it, and a render would lose the edit; restore the file from Git, or delete it to have it ' +
@@ -76,10 +70,10 @@ async function readRecipients(layout: Layout, names: readonly string[]): Promise
 }
 
 /** The Secrets to encrypt. Each other one that holds plaintext is reported. */
-function chooseSecrets({ resources, made, saved, source }: Encryption, diagnostics: Diagnostic[]): Resource[] {
+function chooseSecrets({ saved }: EncryptionJob, { resources, made, issuer, diagnostics }: Rendered): Resource[] {
   const secrets = resources.filter((resource) => isPlaintextSecret(resource) && isApplied(resource));
   const foreign = secrets.filter((secret) => !made.has(secret));
-  if (saved && source) return secrets;
+  if (saved && issuer.vault) return secrets;
   const remedy = saved ? 'encrypt it with sops, as this layout has no seed' : 'encrypt it with sops, or use `render --out`';
   const reportAs = saved ? error : warning;
   diagnostics.push(...foreign.map((secret) => reportAs(`is not certplan's, and is plaintext; ${remedy}`, secret.place())));
@@ -87,26 +81,31 @@ function chooseSecrets({ resources, made, saved, source }: Encryption, diagnosti
   return secrets.filter((secret) => made.has(secret));
 }
 
-function reportDecrypted({ layout, made, saved = [] }: Encryption, diagnostics: Diagnostic[]): void {
+function reportDecrypted({ layout, saved = [] }: EncryptionJob, { made, diagnostics }: Rendered): void {
   if (![...made.values(), ...saved].some((former) => former && isEncrypted(former) && annotationsOf(former)[MADE_BY])) return;
   const message = 'is not set, so encrypted Secrets are replaced by plaintext files that Git ignores, and Flux would prune them';
   diagnostics.push(warning(message, layout.place('encryption')));
 }
 
 /** The resources, with each Secret encrypted in a file of its own if the layout says so. */
-export async function encryptSecrets(job: Encryption, diagnostics: Diagnostic[]): Promise<Resource[]> {
-  const { layout, resources, source, now } = job;
+export async function encryptSecrets(job: EncryptionJob, rendered: Rendered): Promise<Resource[]> {
+  const { layout, now } = job;
+  const { resources, issuer, diagnostics } = rendered;
   const names = layout.spec.encryption?.sops.age;
   if (!names) {
-    reportDecrypted(job, diagnostics);
+    reportDecrypted(job, rendered);
     return resources;
   }
+  const { vault } = issuer;
+  const source = vault && { seed: vault.seeds.get(vault.state.seed)!, salt: vault.state.salt };
   const earlier = earlierSecrets(job);
   const fileOf = secretFileNamer();
   let recipients: Promise<Recipient[]> | undefined;
 
   async function encrypt(secret: Resource, names: readonly string[]): Promise<Resource> {
-    const payload: Payload = Object.fromEntries(SOPS_FIELDS.map((field) => [field, readShaped(secret, [field], { '*': 'text' })]));
+    const payload: Payload = Object.fromEntries(
+      SOPS_FIELDS.map((field) => [field, readShaped(secret, [field], { '*': 'text' })]),
+    );
     const identity = identityOf(secret, layout);
     const file = fileOf(secret, posix.dirname(secret.file ?? ''), SOPS_FILE_ENDING);
 
@@ -129,7 +128,7 @@ export async function encryptSecrets(job: Encryption, diagnostics: Diagnostic[])
     return marked(await encryptPayload(payload, await recipients, formatTime(now)));
   }
 
-  const secrets = chooseSecrets(job, diagnostics);
+  const secrets = chooseSecrets(job, rendered);
   const encrypted = new Map(await Promise.all(secrets.map(async (secret) => [secret, await encrypt(secret, names)] as const)));
   if (recipients && !job.saved && earlier.size === 0) {
     const message =
