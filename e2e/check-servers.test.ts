@@ -190,6 +190,9 @@ async function deploy(rig, admin, { host, api }, pods) {
 /** A failure needs evidence: a process that exits, or one that logs a refusal. A mere timeout fails the test. */
 async function failureOf(rig, admin, mutated) {
   const pods = podsReading(rig, mutated);
+  // Stopped first, so that the evidence is about a process that started on the mutation.
+  const stopped = pods.map((name) => rig.pod(name));
+  for (const name of pods) await rig.stop(name);
   const state = { failure: undefined, passed: false, over: false };
   const trial = deploy(rig, admin, mutated, pods)
     .then(() => eventually(() => state.over || exercise(rig, admin, pods), 60))
@@ -199,6 +202,7 @@ async function failureOf(rig, admin, mutated) {
     );
   while (!state.failure && !state.passed && !state.error) {
     await sleep(100);
+    if (stopped.some((pod) => rig.pods.includes(pod))) continue;
     const exited = rig.pods.find((pod) => pod.ready && !pod.running);
     state.failure ??= exited ? `${exited.name} exited` : rig.refusals()[0];
   }

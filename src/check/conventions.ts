@@ -25,6 +25,7 @@ function pathsIntoSecrets({ process, mounts }: Reader): Setting[] {
     const mount = mountAt(mounts, path);
     if (!mount?.volume.isSecret) return false;
     const inner = `${mount.subPath}${path.slice(mount.path.length)}/`.replace(/^\//, '');
+    if (mount.volume.files.has(inner.slice(0, -1))) return true;
     const isDirectory = inner === '' || [...mount.volume.files.keys()].some((file) => file.startsWith(inner));
     return !isDirectory && !mounts.some((other) => other.path.startsWith(`${path}/`));
   });
@@ -61,8 +62,10 @@ export function readNamedFiles(reader: Reader): Identity[] {
 }
 
 /** Every pair that it might serve. Those that its flags name stand for the files that they use. */
-export function possibleIdentities(reader: Reader, named: readonly Identity[]): Identity[] {
+export function* possibleIdentities(reader: Reader, named: readonly Identity[]): Generator<Identity> {
+  yield* named;
   const taken = new Set<unknown>(named.map(({ certificates }) => certificates?.file));
-  const mounted = filePairs(visibleFiles(reader.mounts)).filter(([certificate]) => !taken.has(certificate));
-  return [...named, ...mounted.map(([certificate, key]) => reader.material.identity(certificate, key))];
+  for (const [certificate, key] of filePairs(visibleFiles(reader.mounts))) {
+    if (!taken.has(certificate)) yield reader.material.identity(certificate, key);
+  }
 }

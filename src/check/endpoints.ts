@@ -20,6 +20,8 @@ export interface Listener {
   identity: Identity;
   clientTrust?: Seen<Certificates>;
   demandsClient: boolean;
+  /** Further conditions on clients, which are not modelled. */
+  doubts: Obstacle[];
 }
 
 export interface Dial {

@@ -83,17 +83,18 @@ function serverSide(dial: Dial, identity: Identity, now: number): Obstacle[] {
   return [...verifyIdentity(identity, trust, 'server', now), ...(certificates ? wrongName(certificates, dial.names) : [])];
 }
 
-function clientSide({ identity, hasOtherCredential, from }: Dial, listener: Listener, now: number): Obstacle[] {
+function clientSide({ kind, identity, hasOtherCredential, from }: Dial, listener: Listener, now: number): Obstacle[] {
   const { process, protocol, clientTrust, demandsClient } = listener;
   const logsIn = protocol === 'kubernetes' && !hasOtherCredential;
   if (!identity) {
+    if (logsIn && kind === 'kubeconfig') return [new Hidden('its kubeconfig holds no credential')];
     const message = `${process.name} demands a client certificate, and none is presented. Give the client a certificate and key`;
     return demandsClient ? [new Fault('untrusted', from.at, message)] : [];
   }
   if (!demandsClient && !logsIn) return [];
   if (!clientTrust)
     return [new Fault('untrusted', process.at, `${process.name} has no CA for clients. Set its --client-ca-file`)];
-  const obstacles = verifyIdentity(identity, clientTrust, 'client', now);
+  const obstacles = [...verifyIdentity(identity, clientTrust, 'client', now), ...listener.doubts];
   const file = identity.certificates?.file;
   if (!logsIn || !file || identity.certificates?.list[0].subject.commonName) return obstacles;
   return [
@@ -110,14 +111,17 @@ function guess(dial: Dial, suspects: readonly Actor[], now: number): Obstacle[] 
   const { process } = suspects[0] as Actor;
   const missing = suspects.flatMap(({ reader }) => reader.faults.filter(({ code }) => code === 'missing-file'));
   if (!dial.address.tls) return [new Hidden('it is plain HTTP')];
-  const tried = suspects
-    .flatMap(({ reader, named }) => possibleIdentities(reader, named))
-    .map((identity) => ({ identity, obstacles: serverSide(dial, identity, now) }));
-  const working = tried
-    .filter(({ obstacles }) => !obstacles.some(isError))
-    .sort((a, b) => a.obstacles.length - b.obstacles.length);
   const unsure = dial.identity ? [new Hidden(`how ${process.name} verifies clients is not known`)] : [];
-  if (working[0]) return [...missing, ...working[0].obstacles, ...unsure];
+  const tried: { identity: Identity; obstacles: Obstacle[] }[] = [];
+  for (const { reader, named } of suspects) {
+    for (const identity of possibleIdentities(reader, named)) {
+      const obstacles = serverSide(dial, identity, now);
+      if (obstacles.length === 0) return [...missing, ...unsure];
+      tried.push({ identity, obstacles });
+    }
+  }
+  const possible = tried.find(({ obstacles }) => !obstacles.some(isError));
+  if (possible) return [...missing, ...possible.obstacles];
 
   const unseen = suspects.flatMap(({ reader }) => reader.mounts.map(({ volume }) => volume)).filter(({ unknown }) => unknown);
   const has = (obstacles: Obstacle[], code: string): boolean => obstacles.some((found) => isError(found) && found.code === code);

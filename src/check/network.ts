@@ -1,4 +1,5 @@
 /** Follows a dialled name and port, through Services, to the processes that answer. */
+import { groupBy } from '../group.ts';
 import { type Service, indexServices } from '../manifests/services.ts';
 import type { Workload } from '../manifests/workloads.ts';
 import { isAddress, normaliseHost } from '../plan/hosts.ts';
@@ -16,12 +17,6 @@ interface Route {
 }
 
 const MAX_ALIASES = 4;
-
-export function groupBy<K, T>(items: Iterable<T>, keysOf: (item: T) => readonly K[]): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) for (const key of keysOf(item)) if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  return groups;
-}
 
 /** What a name may mean to cluster DNS, whatever the cluster's domain. */
 function routesOf(host: string, namespace: string): Route[] {
@@ -126,6 +121,7 @@ export class Network {
   #answering(workload: Workload, target: number | string): Server[] {
     const actors = this.#actors.get(workload) ?? [];
     const port = Number(actors.flatMap(declaredPorts).find(({ name }) => name === target)?.containerPort ?? target);
+    if (!port) return [];
     for (const actor of actors) {
       for (const listener of actor.listeners) {
         const addresses = listener.addresses.filter((address) => address.port === port);

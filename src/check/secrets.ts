@@ -11,10 +11,11 @@ function isPresent(file: Seen<File>): file is File {
   return !isObstacle(file) && file.text.trim() !== '';
 }
 
-function inspectFile(key: string, file: File, material: Material): unknown {
+function inspectFile(key: string, file: File, { files }: Store, material: Material): unknown {
   const label = /^\s*-----BEGIN ([A-Z ]+)-----/.exec(file.text)?.[1];
   if (label === 'CERTIFICATE' || (!label && key === 'tls.crt')) return material.certificates(file);
-  if (/^(RSA |EC |DSA )?PRIVATE KEY$/.test(label ?? '') || (!label && key === 'tls.key')) return material.key(file);
+  if (/^(RSA |EC |DSA )?PRIVATE KEY$/.test(label ?? '') || (!label && key === 'tls.key' && files.has('tls.crt')))
+    return material.key(file);
   return undefined;
 }
 
@@ -26,9 +27,9 @@ function inspectPair(certificateFile: File, keyFile: File, material: Material): 
     ? undefined
     : certificates.list.find(({ spki, isAuthority }) => isAuthority && spki.equals(key.spki));
   if (authority && certificates.list[0].isAuthority) return [dateFault(authority, certificateFile, material.now) ?? []].flat();
-  return material
-    .identity(certificateFile, keyFile)
-    .obstacles.filter((obstacle) => obstacle instanceof Fault && obstacle.code !== 'encoding');
+  // Whatever else a file named x.key holds is not ours to judge.
+  const { obstacles } = material.identity(certificateFile, keyFile);
+  return obstacles.filter((obstacle) => obstacle instanceof Fault && !(isObstacle(key) && obstacle.at === keyFile.at));
 }
 
 function inspectKubeconfig(file: File, store: Store, material: Material): Dial {
@@ -54,7 +55,7 @@ export function inspectSecret(
   const isUnread = (file: Seen<File>): file is File => isPresent(file) && !read.has(file);
   const unread = [...store.files].flatMap(([key, file]) => (isUnread(file) ? [{ key, file }] : []));
   const found = [
-    ...unread.map(({ key, file }) => inspectFile(key, file, material)),
+    ...unread.map(({ key, file }) => inspectFile(key, file, store, material)),
     ...filePairs(store.files).flatMap(([certificate, key]) =>
       isPresent(certificate) && isUnread(key) ? inspectPair(certificate, key, material) : [],
     ),

@@ -116,11 +116,29 @@ test("a probe's etcdctl and etcd's peers are links too", () => {
     }
   };
   assert.equal([checked(grow('peer')).findings, checked(grow('peer')).proved.length], [[], 15]);
+  const ownClientPair = checked((p) => {
+    grow('server')(p);
+    Object.assign(p['etcd-tls'].stringData, { c: p['api-etcd'].stringData['tls.crt'], k: p['api-etcd'].stringData['tls.key'] });
+    setFlag(p.etcd, 'peer-client-cert-file', '/etcd-tls/c');
+    setFlag(p.etcd, 'peer-client-key-file', '/etcd-tls/k');
+  });
+  assert.equal(linksOf(ownClientPair.failed), ['etcd (probe) > etcd etcd']);
   assert.equal(linksOf(checked(grow('server')).failed), [
     'etcd (probe) > etcd etcd',
     'etcd > etcd etcd-peer',
     'etcd > etcd etcd-peer',
   ]);
+});
+
+test('a condition that is not modelled, or a kubeconfig with no credential, proves nothing', () => {
+  assert.equal(linksOf(checked((p) => setFlag(p.etcd, 'client-cert-allowed-hostname', 'x')).unchecked), ['api > etcd etcd']);
+  const anonymous = kubeconfig({ 'ca.crt': ca.certificate.pem });
+  assert.equal(linksOf(checked((p) => (p['kcm-config'].stringData = anonymous)).unchecked), ['kcm > api kubeconfig']);
+});
+
+test('an unknown program that shares one flag name with Kubernetes is not held to the others', () => {
+  const report = checked((p) => (p.app = deployment('app', '/app --etcd-servers=https://etcd.cp.svc:2379 --etcd-tls=/x', [])));
+  assert.equal(report.findings, []);
 });
 
 // prettier-ignore
@@ -152,7 +170,13 @@ test('a Secret that no pod mounts is examined alone, and its kubeconfig is follo
   assert.equal(found(checked((p) => (p.lone = secret('lone', expired)))), ['expired lone']);
   const foreign = kubeconfig(leaf(authority('stranger'), 'admin'));
   assert.equal(linksOf(checked((p) => (p.lone = secret('lone', foreign))).failed), ['lone > api kubeconfig']);
-  const unrelated = { password: 'x', 'app.yaml': `ca: |\n  ${ca.certificate.pem.slice(0, 99)}`, 'id.key': 'y', 'id.crt': '' };
+  const unrelated = {
+    password: 'x',
+    'app.yaml': `ca: |\n  ${ca.certificate.pem.slice(0, 99)}`,
+    'id.key': 'y',
+    'id.crt': ca.certificate.pem,
+    'tls.key': 'shared',
+  };
   assert.equal(checked((p) => (p.lone = secret('lone', unrelated))).findings, []);
 });
 

@@ -1,11 +1,11 @@
 /** What works today and is unwise. */
+import { groupBy } from '../group.ts';
 import type { Certificate } from '../pki/read.ts';
 import { isIssuedBy } from '../pki/verify.ts';
 import type { Listener } from './endpoints.ts';
 import { verify } from './handshake.ts';
 import { type Certificates, called, day } from './material.ts';
 import { visibleFiles } from './mounts.ts';
-import { groupBy } from './network.ts';
 import { type Seen, isObstacle, weakness } from './obstacle.ts';
 import type { KeyUse } from './reader.ts';
 import type { Actor, Noted, Scene } from './scene.ts';

@@ -55,7 +55,10 @@ export function readListener(reader: Reader, flags: ServerFlags, given?: Identit
   const identity = loaded && !unknown ? loaded : withoutCertificate(new Hidden(`${process.name} ${unknown}`));
   const clientTrust = reader.trust(reader.file(flags.ca));
   const demandsClient = !!flags.demandsClient && !!clientTrust && !isOn(process, flags.skipVerify);
-  return { process, protocol: flags.protocol, addresses, identity, clientTrust, demandsClient };
+  const doubts = (flags.narrowedBy ?? []).flatMap((flag) =>
+    setting(process, flag) ? [new Hidden(`certplan does not judge --${flag} of ${process.name}`)] : [],
+  );
+  return { process, protocol: flags.protocol, addresses, identity, clientTrust, demandsClient, doubts };
 }
 
 function dialler(process: Process, { at }: Pick<Setting, 'at'>): Pick<Dial, 'from' | 'process' | 'namespace'> {
@@ -67,9 +70,12 @@ function readDials(reader: Reader, flags: ClientFlags): Dial[] {
   const servers = settingList(process, flags.servers);
   const isPeer = flags.protocol === 'etcd-peer';
   if (servers.length < (isPeer ? 2 : 1)) return [];
+  // A program that we do not know may share only the first flag's name.
+  if (!process.binary && !setting(process, flags.ca)) return [];
   // etcd's peers and probes are etcd itself, so they add no role to its key.
   const role = isPeer || process.binary === 'etcdctl' ? 'serve as etcd' : ROLES.etcd;
-  const [identity, trust] = [reader.identity(flags, role), reader.trust(reader.file(flags.ca))];
+  const identity = (flags.preferred && reader.identity(flags.preferred, role)) ?? reader.identity(flags, role);
+  const trust = reader.trust(reader.file(flags.ca));
   const skipsVerification = isOn(process, flags.skipVerify);
   return servers.flatMap((server): Dial[] => {
     const address = parseAddress(server.value.replace(/^[^=/]*=/, ''), !!(trust ?? identity));

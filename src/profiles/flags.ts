@@ -22,12 +22,16 @@ export interface ServerFlags extends TlsFlags {
   skipVerify?: string;
   /** Adds certificates that are chosen by the dialled name. */
   byName?: string;
+  /** Flags that refuse some clients of a trusted CA. */
+  narrowedBy?: string[];
 }
 
 export interface ClientFlags extends TlsFlags {
   protocol: Protocol;
   /** Holds a list of URLs, or of `name=URL`. */
   servers: string;
+  /** A pair that it presents instead, when set. */
+  preferred?: TlsFlags;
   skipVerify?: string;
 }
 
@@ -89,10 +93,24 @@ const ETCD: Program = {
       key: 'key-file',
       ca: 'trusted-ca-file',
       demandsClient: true,
+      narrowedBy: ['client-cert-allowed-hostname', 'client-crl-file'],
     },
-    { protocol: 'etcd-peer', listen: 'listen-peer-urls', ...ETCD_PEER, demandsClient: true },
+    {
+      protocol: 'etcd-peer',
+      listen: 'listen-peer-urls',
+      ...ETCD_PEER,
+      demandsClient: true,
+      narrowedBy: ['peer-cert-allowed-cn', 'peer-cert-allowed-hostname', 'peer-crl-file'],
+    },
   ],
-  clients: [{ protocol: 'etcd-peer', servers: 'initial-cluster', ...ETCD_PEER }],
+  clients: [
+    {
+      protocol: 'etcd-peer',
+      servers: 'initial-cluster',
+      ...ETCD_PEER,
+      preferred: { cert: 'peer-client-cert-file', key: 'peer-client-key-file' },
+    },
+  ],
   variablePrefix: 'ETCD_',
   defaults: { 'listen-client-urls': 'http://localhost:2379', 'listen-peer-urls': 'http://localhost:2380' },
 };
