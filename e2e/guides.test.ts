@@ -1,6 +1,8 @@
 // The guides' commands, with real kubectl. An API server on the rig stands in for the host cluster: it stores what is applied and runs no pod.
 import { withRig } from './rig/rig.ts';
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { promisify } from 'node:util';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -12,7 +14,7 @@ import { apiServerUrl, karmadactlInit } from './support/installations.ts';
 import { verifies } from './support/judge.ts';
 import { find, flagValue, ofKind, parseObjects, secretFile, toYaml } from './support/objects.ts';
 import { newAuthority, newLeaf } from './support/openssl.ts';
-import { karmadaObjects, memberKubeconfig } from './support/upstream.ts';
+import { karmadaFiles, karmadaObjects, memberKubeconfig } from './support/upstream.ts';
 import { Workspace } from './support/workspace.ts';
 
 const upstream = karmadaObjects('karmada-deploy');
@@ -24,16 +26,34 @@ async function shell(space, script) {
 }
 
 const follow = (space, page, heading) => shell(space, blocksOf(page, 'sh', heading).join('\n'));
-const live = async (space) => parseObjects(await shell(space, 'kubectl get secrets,deployments,statefulsets,services -n karmada-system -o json'));
+const live = async (space) =>
+  parseObjects(await shell(space, 'kubectl get secrets,deployments,statefulsets,services -n karmada-system -o json'));
+
+function copy(space, cluster, folder = cluster) {
+  // The interpreter's configuration needs a CRD, and is applied in the tests of the whole control plane.
+  for (const file of karmadaFiles('karmada-deploy')[cluster].filter((name) => !name.includes('/interpreter-'))) {
+    space.write(`${folder}/${basename(file)}`, readFileSync(file));
+  }
+}
 
 function addToSpec(space, page) {
-  for (const [field, value] of Object.entries(parse(blocksOf(page, 'yaml')[0]))) space.set('certplan.yaml', ['spec', field], value);
+  for (const [field, value] of Object.entries(parse(blocksOf(page, 'yaml')[0])))
+    space.set('certplan.yaml', ['spec', field], value);
 }
 
 function withHostCluster(work) {
   const host = new Workspace();
   host.certplan('init', 'host.yaml', '--profile', 'karmada');
-  const config = host.certplan('kubeconfig', 'host.yaml', '--user', 'admin', '--group', 'system:masters', '--server', apiServerUrl);
+  const config = host.certplan(
+    'kubeconfig',
+    'host.yaml',
+    '--user',
+    'admin',
+    '--group',
+    'system:masters',
+    '--server',
+    apiServerUrl,
+  );
   return withRig({ only: apiServerOnly }, async (rig) => {
     await rig.apply([...host.render('host.yaml', upstream.host), memberKubeconfig]);
     const space = new Workspace();
@@ -44,7 +64,7 @@ function withHostCluster(work) {
 
 test('a new installation boots from what the host cluster stored', async () => {
   const [space, stored] = await withHostCluster(async (space) => {
-    space.write('host/all.yaml', toYaml(upstream.host));
+    copy(space, 'host');
     await follow(space, 'docs/install.md', 'Make the layout');
     addToSpec(space, 'docs/install.md');
     await follow(space, 'docs/install.md', "Apply the host cluster's part");
@@ -53,9 +73,11 @@ test('a new installation boots from what the host cluster stored', async () => {
   await withRig({ only: apiServerOnly }, async (rig) => {
     await rig.apply([...stored, memberKubeconfig]);
     await rig.expose('karmada.example.com', 'karmada-apiserver');
-    space.write('karmada-api/all.yaml', toYaml([...ofKind(upstream.api, 'Namespace'), ...upstream.api.filter(({ kind }) => !/^(Namespace|ResourceInterpreter)/.test(kind))]));
+    copy(space, 'api', 'karmada-api');
     await follow(space, 'docs/install.md', "Apply the Karmada API's part");
-    const { webhooks } = await Api.from(space.read('admin.config')).get('/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/validating-config');
+    const { webhooks } = await Api.from(space.read('admin.config')).get(
+      '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/validating-config',
+    );
     assert.is(atob(webhooks[0].clientConfig.caBundle), secretFile(stored, 'karmada-webhook-cert', 'ca.crt'));
   });
 });
@@ -63,24 +85,50 @@ test('a new installation boots from what the host cluster stored', async () => {
 test('an installation is adopted, moved to split and put on an external etcd', () =>
   withHostCluster(async (space) => {
     const installation = karmadactlInit();
-    space.write('installed.yaml', toYaml([...ofKind(installation.live.host, 'Namespace'), ...installation.live.host.filter(({ kind }) => kind !== 'Namespace')]));
+    space.write(
+      'installed.yaml',
+      toYaml([
+        ...ofKind(installation.live.host, 'Namespace'),
+        ...installation.live.host.filter(({ kind }) => kind !== 'Namespace'),
+      ]),
+    );
     await shell(space, 'kubectl create -f installed.yaml');
     space.write('host/all.yaml', toYaml(installation.manifests.host));
-    const assertClean = async () => assert.match(await shell(space, 'kubectl get secrets,deployments,statefulsets,services -n karmada-system -o yaml > live.yaml; certplan check live.yaml'), ' 0 failed');
+    const assertClean = async () =>
+      assert.match(
+        await shell(
+          space,
+          'kubectl get secrets,deployments,statefulsets,services -n karmada-system -o yaml > live.yaml; certplan check live.yaml',
+        ),
+        ' 0 failed',
+      );
     for (const heading of ['Import', 'Apply', 'Finish']) await follow(space, 'docs/adopt.md', heading);
     await assertClean();
-    assert.ok(verifies(secretFile(await live(space), 'karmada-cert', 'apiserver.crt'), installation.ca.cert, 'sslserver', 'karmada.example.com'));
+    assert.ok(
+      verifies(
+        secretFile(await live(space), 'karmada-cert', 'apiserver.crt'),
+        installation.ca.cert,
+        'sslserver',
+        'karmada.example.com',
+      ),
+    );
 
     addToSpec(space, 'docs/move.md');
     for (const heading of ['Start the move', 'End the move']) await follow(space, 'docs/move.md', heading);
     await assertClean();
     const moved = await live(space);
-    assert.ok(verifies(secretFile(moved, 'karmada-apiserver-cert', 'tls.crt'), installation.ca.cert, 'sslserver', 'karmada.example.com'));
-    assert.not.match(JSON.stringify(ofKind(moved, 'Deployment', 'StatefulSet').map(({ spec }) => spec)), '"secretName":"karmada-cert"');
+    assert.ok(
+      verifies(secretFile(moved, 'karmada-apiserver-cert', 'tls.crt'), installation.ca.cert, 'sslserver', 'karmada.example.com'),
+    );
+    assert.not.match(
+      JSON.stringify(ofKind(moved, 'Deployment', 'StatefulSet').map(({ spec }) => spec)),
+      '"secretName":"karmada-cert"',
+    );
 
     const ca = newAuthority('etcd');
     const client = newLeaf(ca, 'karmada');
-    for (const [name, text] of Object.entries({ 'ca.crt': ca.cert, 'tls.crt': client.cert, 'tls.key': client.key })) space.write(name, text);
+    for (const [name, text] of Object.entries({ 'ca.crt': ca.cert, 'tls.crt': client.cert, 'tls.key': client.key }))
+      space.write(name, text);
     space.write('host/all.yaml', toYaml(installation.manifests.host.filter(({ metadata }) => !metadata.name.startsWith('etcd'))));
     addToSpec(space, 'docs/external-etcd.md');
     await follow(space, 'docs/external-etcd.md', 'Apply');
@@ -92,7 +140,8 @@ test('a new installation goes under an intermediate', () => {
   const space = new Workspace();
   const root = newAuthority('root');
   const issuing = newAuthority('issuing', { issuer: root });
-  for (const [name, text] of Object.entries({ 'root.crt': root.cert, 'issuing.crt': issuing.cert, 'issuing.key': issuing.key })) space.write(name, text);
+  for (const [name, text] of Object.entries({ 'root.crt': root.cert, 'issuing.crt': issuing.cert, 'issuing.key': issuing.key }))
+    space.write(name, text);
   runGuide(space, 'docs/adopt.md', 'PEM files and intermediate CAs');
   const objects = space.render('certplan.yaml', upstream.host);
   assert.is(secretFile(objects, 'karmada-webhook-cert', 'ca.crt'), root.cert);

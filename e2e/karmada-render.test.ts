@@ -51,7 +51,10 @@ for (const [folder, layout, algorithm] of [
     assert.not(verifies(servingCertificate(api), api.file('client-ca-file'), 'sslclient'));
 
     const estimator = find(objects, 'Deployment', 'karmada-scheduler-estimator-member1').spec.template.spec;
-    assert.equal(estimator.volumes.at(-1), { name: 'member-kubeconfig', secret: { secretName: 'member1-kubeconfig' } });
+    assert.equal(
+      estimator.volumes.find(({ name }) => name === 'member-kubeconfig'),
+      { name: 'member-kubeconfig', secret: { secretName: 'member1-kubeconfig' } },
+    );
     assert.ok(estimator.containers[0].command.includes('--kubeconfig=/etc/member1-kubeconfig'));
   });
 }

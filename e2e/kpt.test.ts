@@ -18,8 +18,10 @@ function repository() {
   return space;
 }
 
-const files = (space) => Object.fromEntries(readdirSync(space.path('karmada')).map((name) => [name, space.read(`karmada/${name}`)]));
-const manifests = (space) => Object.entries(files(space)).flatMap(([name, text]) => (name.endsWith('.yaml') ? parseObjects(text) : []));
+const files = (space) =>
+  Object.fromEntries(readdirSync(space.path('karmada')).map((name) => [name, space.read(`karmada/${name}`)]));
+const manifests = (space) =>
+  Object.entries(files(space)).flatMap(([name, text]) => (name.endsWith('.yaml') ? parseObjects(text) : []));
 const comments = (text) => text.match(/(?<=^\s*)#.*/gm);
 
 test('in place: comments survive, a second run changes no byte, and Git stages no key', () => {
@@ -38,7 +40,8 @@ test('in place: comments survive, a second run changes no byte, and Git stages n
 
   space.run('git', ['add', '-A']);
   const staged = space.run('git', ['diff', '--cached']);
-  const decoded = (text) => (text.match(/[A-Za-z0-9+/]{40,}/g) ?? []).map((data) => Buffer.from(data, 'base64').toString('latin1')).join();
+  const decoded = (text) =>
+    (text.match(/[A-Za-z0-9+/]{40,}/g) ?? []).map((data) => Buffer.from(data, 'base64').toString('latin1')).join();
   assert.match(decoded(staged), 'BEGIN CERTIFICATE');
   assert.not.match(staged + decoded(staged), /PRIVATE KEY|client-key-data|certplan-seed-v1/);
   assert.is(Object.keys(first).filter((name) => name.endsWith('.certplan-secret.yaml')).length, 27);
@@ -67,7 +70,10 @@ const BAD_INPUT = {
   'a renamed layout': [(space) => space.set(LAYOUT, ['metadata', 'name'], 'other'), /spec\.state\.name: belongs to layout/],
   'a damaged state': [(space) => space.set(LAYOUT, ['spec', 'state', 'salt'], 'n0'), /spec\.state: does not match its check/],
   'an unknown field': [(space) => space.set(LAYOUT, ['spec', 'key'], {}), /spec\.key: unknown field; did you mean keys/],
-  'a foreign Secret': [(space) => space.write('karmada/old.yaml', toYaml([secret('karmada-system', 'etcd-cert', { a: 'b' })])), /Secret.karmada-system.etcd-cert.*certplan import/],
+  'a foreign Secret': [
+    (space) => space.write('karmada/old.yaml', toYaml([secret('karmada-system', 'etcd-cert', { a: 'b' })])),
+    /Secret.karmada-system.etcd-cert.*certplan import/,
+  ],
 };
 
 for (const [name, [spoil, message]] of Object.entries(BAD_INPUT)) {

@@ -34,20 +34,29 @@ test('rendered apart, the host gets the Secrets and the Karmada API the caBundle
   space.set(LAYOUT, ['spec', 'karmada'], { endpoint: 'https://192.0.2.10:5443' });
   space.set(LAYOUT, ['spec', 'components'], { 'karmada-interpreter-webhook-example': { hosts: ['192.0.2.20'] } });
   const [hostObjects, apiObjects] = [build('host'), build('karmada-api')];
-  assert.equal([hostObjects, apiObjects].map((objects) => ofKind(objects, 'Secret', 'CertificateLayout').length), [27, 0]);
+  assert.equal(
+    [hostObjects, apiObjects].map((objects) => ofKind(objects, 'Secret', 'CertificateLayout').length),
+    [27, 0],
+  );
   assert.is(bundlesIn(apiObjects).length, 8 + 14 + 5 + 2 + 1 + 1);
   assert.is(assertWired([...hostObjects, ...apiObjects, memberKubeconfig]), 22);
 });
 
 test("as a generator, its Secrets serve upstream's own mounts", () => {
   const objects = build('generated');
-  assert.is(secretFile(objects, 'karmada-apiserver-cert', 'tls.crt'), secretFile(build('host'), 'karmada-apiserver-cert', 'tls.crt'));
+  assert.is(
+    secretFile(objects, 'karmada-apiserver-cert', 'tls.crt'),
+    secretFile(build('host'), 'karmada-apiserver-cert', 'tls.crt'),
+  );
   assert.is(assertWired([...objects, memberKubeconfig]), 16);
 });
 
 test('the documented set-up fails where kustomize would skip the function', () => {
   for (const folder of ['host', 'karmada-api', 'generated']) {
-    for (const [program, command] of [['kustomize', 'build'], ['kubectl', 'kustomize']]) {
+    for (const [program, command] of [
+      ['kustomize', 'build'],
+      ['kubectl', 'kustomize'],
+    ]) {
       const { status, stdout, stderr } = space.attempt(program, [command, '--enable-alpha-plugins', folder]);
       assert.equal([status, stdout], [1, '']);
       assert.match(stderr, /nothing selected|is missing for replacement source/);
@@ -58,7 +67,10 @@ test('the documented set-up fails where kustomize would skip the function', () =
 test('a name prefix is followed, and another namespace is refused on stderr', () => {
   kustomization('prefixed', host, `namePrefix: eu-\n${forHost}`);
   const objects = build('prefixed');
-  assert.match(secretFile(objects, 'karmada-webhook-config', 'karmada.config'), 'https://eu-karmada-apiserver.karmada-system.svc');
+  assert.match(
+    secretFile(objects, 'karmada-webhook-config', 'karmada.config'),
+    'https://eu-karmada-apiserver.karmada-system.svc',
+  );
   kustomization('moved', host, `namespace: elsewhere\n${forHost}`);
   const { status, stdout, stderr } = attempt('moved');
   assert.equal([status, stdout], [1, '']);

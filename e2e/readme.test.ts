@@ -14,11 +14,17 @@ const space = new Workspace();
 const [first, install, walkThrough] = blocksOf('README.md', 'sh');
 const prefix = tempFolder('prefix');
 // npm keeps its own settings and cache, but none of the programs in .tools is within reach.
-const env = { PATH: [join(prefix, 'bin'), process.env.PATH].join(delimiter), npm_config_prefix: prefix, npm_config_userconfig: join(homedir(), '.npmrc'), npm_config_cache: join(homedir(), '.npm'), MAKEFLAGS: undefined };
+const env = {
+  PATH: [join(prefix, 'bin'), process.env.PATH].join(delimiter),
+  npm_config_prefix: prefix,
+  npm_config_userconfig: join(homedir(), '.npmrc'),
+  npm_config_cache: join(homedir(), '.npm'),
+  MAKEFLAGS: undefined,
+};
 
 test('make demo and make test', () => {
   space.run('git', ['clone', '-q', projectRoot, 'clone']);
-  const output = runBlock(space, first, { cwd: space.path('clone'), env, timeout: 1_200_000 });
+  const output = runBlock(space, first, { cwd: space.path('clone'), env });
   assert.match(output, /demo-output\/host\/ +18 Secrets/);
   assert.match(output, /\n[1-9]\d* passed, 0 failed\n$/);
   assert.equal([space.run('git', ['-C', 'clone', 'status', '--short']), existsSync(space.keyring)], ['', false]);
@@ -43,13 +49,28 @@ test('the commands that hand a seed on', () => {
 });
 
 test('every link in the manual leads somewhere', () => {
-  const pages = ['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...readdirSync(join(projectRoot, 'docs')).filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)];
-  const anchors = (file) => [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)$/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  const pages = [
+    'README.md',
+    'CONTRIBUTING.md',
+    'CHANGELOG.md',
+    ...readdirSync(join(projectRoot, 'docs'))
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => `docs/${name}`),
+  ];
+  const anchors = (file) =>
+    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   const broken = pages.flatMap((page) =>
-    [...readFileSync(join(projectRoot, page), 'utf8').matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, path, anchor]) => {
-      const target = path ? join(projectRoot, dirname(page), path) : join(projectRoot, page);
-      return existsSync(target) && (!anchor || anchors(target).includes(anchor)) ? [] : [`${page}: ${link}`];
-    }),
+    [...readFileSync(join(projectRoot, page), 'utf8').matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(
+      ([link, path, anchor]) => {
+        const target = path ? join(projectRoot, dirname(page), path) : join(projectRoot, page);
+        return existsSync(target) && (!anchor || anchors(target).includes(anchor)) ? [] : [`${page}: ${link}`];
+      },
+    ),
   );
   assert.equal(broken, []);
 });

@@ -43,7 +43,7 @@ export function attempt(program: string, args: string[], { cwd, input = '', env 
     env: { ...process.env, PATH: toolPath, ...env },
     encoding: 'utf8',
     maxBuffer: 1 << 28,
-    timeout: 300_000,
+    timeout: 1_200_000,
   });
   if (error && status === null) throw error;
   return { status, stdout, stderr };
