@@ -37,7 +37,7 @@ class Installation extends Workspace {
 
   /** Renders now, and has promtool confirm that exactly these alerts fire on these days. */
   assertFiring(expected: [day: number, alerts: string[]][], interval = '1d'): void {
-    const [{ spec }] = ofKind(parseObjects(this.certplan('render', 'layout.yaml')), 'PrometheusRule') as any;
+    const { spec } = ofKind(parseObjects(this.certplan('render', 'layout.yaml')), 'PrometheusRule')[0]!;
     this.write('rules.yaml', toYaml([spec]));
     const cases = expected.flatMap(([day, alerts]) =>
       [OVERDUE, EXPIRING, IMPORTED, STALLED].map((name) => ({
@@ -49,7 +49,7 @@ class Installation extends Workspace {
             ...(name !== STALLED && { authority: 'main' }),
           },
           // After Prometheus has run them as templates, they are still the text that was written.
-          exp_annotations: spec.groups[0].rules.find(({ alert }: any) => alert === `Certplan${name}`)?.annotations,
+          exp_annotations: spec.groups[0].rules.find(({ alert }: { alert: string }) => alert === `Certplan${name}`)?.annotations,
         })),
       })),
     );

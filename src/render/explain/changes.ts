@@ -35,6 +35,7 @@ const TITLES: Record<Change['about'], string> = {
 };
 const USE_LAYOUT = 'give --against the earlier layout to compare them';
 const MOST_PLACES = 3;
+const MOST_PODS = 30;
 
 function paired<T>(old: ReadonlyMap<string, T>, next: ReadonlyMap<string, T>): [string, T | undefined, T | undefined][] {
   return unique([...next.keys(), ...old.keys()]).map((name) => [name, old.get(name), next.get(name)]);
@@ -123,7 +124,7 @@ export function formatComparison({ changes, podsCompared }: Comparison, width: n
     TITLES[about],
     ...group.flatMap(({ reason, where }) => [
       ...folded('  ', reason, width),
-      ...folded('    ', (about === 'restart' ? where : abridged(where, MOST_PLACES)).join(', '), width),
+      ...folded('    ', abridged(where, about === 'restart' ? MOST_PODS : MOST_PLACES).join(', '), width),
     ]),
   ]);
   if (changes.length === 0) lines.push('No certificate, key or CA bundle changes.');

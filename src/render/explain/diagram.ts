@@ -101,6 +101,6 @@ export function formatDiagram(inventory: Inventory): string {
     '  end',
   ]);
   const arrows = edges.map(({ from, arrow, label: text, to }) => `  ${ids.get(from)} ${arrow}|${label([text])}| ${ids.get(to)}`);
-  const settings = ['---', 'config:', '  flowchart: {wrappingWidth: 600, nodeSpacing: 20}', '---'];
+  const settings = ['---', 'config:', '  flowchart: {wrappingWidth: 600, nodeSpacing: 36}', '---'];
   return `${[...settings, 'flowchart LR', ...frames, ...arrows].join('\n')}\n`;
 }
