@@ -8,7 +8,7 @@ import { Workspace } from '../../e2e/support/workspace.ts';
 import { DAY, formatTime } from '../config/time.ts';
 import { renew } from '../lifecycle/renew.ts';
 import { formatSeed } from '../pki/keyring.ts';
-import { KARMADA, PAIR, rotate, underImportedCa } from '../render/explain/explain.fixture.ts';
+import { KARMADA, PAIR, rotate, underImportedCa } from '../testing/explain.ts';
 import { Project, START, base64, find, ofKind, toYaml } from '../testing/project.ts';
 import { sample, samplePath } from '../testing/sample.ts';
 

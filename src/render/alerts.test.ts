@@ -3,7 +3,7 @@ import * as assert from 'uvu/assert';
 import { DAY } from '../config/time.ts';
 import { Project, START, assertRefused, ofKind } from '../testing/project.ts';
 import { sample } from '../testing/sample.ts';
-import { KARMADA, PAIR, underImportedCa } from './explain/explain.fixture.ts';
+import { KARMADA, PAIR, underImportedCa } from '../testing/explain.ts';
 
 const monitoring = { prometheusRule: { labels: { release: 'stack', 'example.com/on': 'true' } } };
 const rulesIn = ({ objects }) => ofKind(objects, 'PrometheusRule');

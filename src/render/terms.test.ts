@@ -3,7 +3,7 @@ import * as assert from 'uvu/assert';
 import { DAY, formatTime, parseTime } from '../config/time.ts';
 import { renew } from '../lifecycle/renew.ts';
 import { Project, START, certificateIn, find, ofKind } from '../testing/project.ts';
-import { PAIR, rotate, underImportedCa } from './explain/explain.fixture.ts';
+import { PAIR, rotate, underImportedCa } from '../testing/explain.ts';
 
 async function secretAt(project, now, name = 'api-cert') {
   project.now = now;

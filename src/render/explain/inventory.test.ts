@@ -7,7 +7,7 @@ import { DAY, formatTime } from '../../config/time.ts';
 import { Project, START, assertRefused, filesOf, find, ofKind, sansOf, secret } from '../../testing/project.ts';
 import { sample } from '../../testing/sample.ts';
 import { formatDiagram } from './diagram.ts';
-import { KARMADA, PAIR, inventoryOf, rotate, underImportedCa } from './explain.fixture.ts';
+import { KARMADA, PAIR, inventoryOf, rotate, underImportedCa } from '../../testing/explain.ts';
 import { formatTable } from './table.ts';
 import { formatJson } from './text.ts';
 

@@ -1,13 +1,13 @@
 // What the tests of explain and of the alerts share.
 import { X509Certificate } from 'node:crypto';
-import { newAuthority } from '../../../e2e/support/openssl.ts';
-import { DAY } from '../../config/time.ts';
-import { readStream } from '../../krm/stream.ts';
-import { startRotation, stepRotation } from '../../lifecycle/rotate.ts';
-import { peekState } from '../../lifecycle/state.ts';
-import { Project, secret } from '../../testing/project.ts';
-import { prepare } from '../render.ts';
-import { takeInventory } from './inventory.ts';
+import { newAuthority } from '../../e2e/support/openssl.ts';
+import { DAY } from '../config/time.ts';
+import { readStream } from '../krm/stream.ts';
+import { startRotation, stepRotation } from '../lifecycle/rotate.ts';
+import { peekState } from '../lifecycle/state.ts';
+import { Project, secret } from './project.ts';
+import { prepare } from '../render/render.ts';
+import { takeInventory } from '../render/explain/inventory.ts';
 
 export const KARMADA = {
   profile: 'karmada',
