@@ -22,7 +22,7 @@ export default command({
     seed: SEED_OPTION,
     from: { value: 'DUMP', multiple: true, help: 'Advance, if these dumps of pods and caBundles show the last stage everywhere' },
     force: { help: 'Advance with no proof' },
-    back: { help: 'Return one stage' },
+    back: { help: 'Return one stage; with --from, only if the present one runs everywhere' },
   },
   examples: [
     'certplan rotate certplan.yaml',
@@ -30,7 +30,7 @@ export default command({
     'certplan rotate certplan.yaml --back',
   ],
   async run([file = ''], values) {
-    atMostOne(values, 'authority', 'seed', 'from', 'back');
+    atMostOne(values, 'authority', 'seed', 'from');
     atMostOne(values, 'authority', 'seed', 'force', 'back');
     const { from, force, back } = values;
     await changeLayout(file, { seedId: values.seed }, async (context) => {

@@ -16,7 +16,7 @@ export const keyRecordSchema = fields(
     fingerprint: text('The start of the SHA-256 of the public key.'),
     algorithm: ALGORITHM,
     commonName: text('The CN of a derived authority, which its verifiers know it by.'),
-    id: text('The name that the key was derived under, when it has been renamed since.'),
+    id: text('The name that the key is derived under, when that is not its own.'),
     unused: { const: true },
     imported: fields('A key that certplan did not derive.', {
       chain: certificates,

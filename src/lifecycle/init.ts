@@ -22,6 +22,7 @@ import {
   newRecords,
   recordsOf,
   refuseChangedKeys,
+  refuseEditedStage,
   sealState,
   verifyOwner,
   withRecords,
@@ -137,7 +138,10 @@ async function recordChangedKeys(
 async function updateState(request: InitRequest, plan: Plan, state: State): Promise<Change> {
   const { layout, keyring, keys, now } = request;
   const seed = keys === 'keep' ? findSeed(layout, keyring, state.seed) : verifyOwner(layout, state, keyring);
-  if (!isIntact(state, seed)) await proveSameKeys(layout, state, keyring);
+  if (!isIntact(state, seed)) {
+    refuseEditedStage(layout, state, seed);
+    await proveSameKeys(layout, state, keyring);
+  }
   const notes: string[] = [];
   const changedKeys = await recordChangedKeys(request, plan, state, seed, notes);
   if (isMoving(layout))

@@ -5,7 +5,7 @@ import { suggestion } from '../config/validate.ts';
 import { refuse } from '../diagnostics.ts';
 import type { Seed } from '../pki/keyring.ts';
 import { plannedKeys } from '../plan/plan.ts';
-import { isMoving, planFor } from '../profiles/index.ts';
+import { isMoving, planFor, refuseWithoutOverlap } from '../profiles/index.ts';
 import {
   type Draft,
   type Keyring,
@@ -45,6 +45,7 @@ export async function startRotation({ layout, keyring, only, takeSeed, now }: St
       layout.place('state'),
     );
   }
+  refuseWithoutOverlap(layout);
   const planned = plannedKeys(plan);
   const names = planned.map(({ name }) => name);
   for (const name of only)
@@ -55,7 +56,9 @@ export async function startRotation({ layout, keyring, only, takeSeed, now }: St
     refuse(`already uses seed ${seed.id}; a whole rotation needs another`, layout.place('state', 'seed'));
   const generation = state.generation + 1;
   const rotated = planned.filter(({ name }) => only.length === 0 || only.includes(name));
-  const next = await newRecords({ seed: nextSeed, salt: state.salt }, rotated, generation, now);
+  // A revert in Git takes the generation back too, and the next attempt must not repeat the keys of the abandoned one.
+  const idOf = (name: string): string => `${name}@${formatTime(now)}`;
+  const next = await newRecords({ seed: nextSeed, salt: state.salt }, rotated, generation, now, idOf);
   // The records of unused authorities cannot follow to a new seed.
   const current = Object.entries(recordsOf(state)).filter(([, { unused }]) => only.length > 0 || !unused);
   const rotation: Rotation = { stage: 1, since: formatTime(now), other: { seed: nextSeed.id, ...withRecords(next) } };

@@ -66,7 +66,7 @@ export function findSeed(layout: Layout, { seeds, origin }: Keyring, id: string)
   return refuse(
     `needs seed ${id}, and ${origin} has ${found}. To keep the keys, have its holder run \`certplan seed export ${id}\`, and pass that to ` +
       `\`certplan seed add\` or CERTPLAN_SEED. If it is lost, \`certplan import --new-keys\` adopts the running keys, and ${NEW_KEYS}`,
-    layout.place('state', 'seed'),
+    layout.place('state', ...(id === layout.spec.state?.seed ? [] : ['rotation', 'other']), 'seed'),
   );
 }
 
@@ -89,13 +89,12 @@ export async function newRecords(
   keys: readonly PlannedKey[],
   generation: number,
   now: number,
+  idOf?: (name: string) => string,
 ): Promise<Records> {
   const records = keys.map(async ({ name, algorithm, commonName }) => {
-    const key = await recordedKey(source, kindOf(name), name, { algorithm, generation });
-    return [
-      name,
-      { algorithm, commonName, generation, since: formatTime(now), fingerprint: fingerprintOf(key?.spki as Buffer) },
-    ] as const;
+    const record = { id: idOf?.(name), algorithm, commonName, generation, since: formatTime(now) };
+    const key = await recordedKey(source, kindOf(name), name, record);
+    return [name, { ...record, fingerprint: fingerprintOf(key?.spki as Buffer) }] as const;
   });
   return Object.fromEntries(await Promise.all(records));
 }
@@ -118,10 +117,25 @@ export function seedsNeeded(state: State): string[] {
   return [...new Set([state.seed, ...(state.rotation && isRotating(state) ? [state.rotation.other.seed] : [])])];
 }
 
+/** No command may bless a stage that was typed in: it would skip a step, or drop the new keys in place of the old. */
+export function refuseEditedStage(layout: Layout, state: State, seed: Seed): void {
+  const { rotation } = state;
+  if (!rotation) return;
+  const place = layout.place('state', 'rotation', 'stage');
+  const commands = 'Only `certplan rotate` with --from, --force or --back changes it';
+  const sealed = ([1, 2, 3] as const).find((stage) => isIntact({ ...state, rotation: { ...rotation, stage } }, seed));
+  if (sealed !== undefined && sealed !== rotation.stage)
+    refuse(`was edited by hand; set it back to ${sealed}. ${commands}`, place);
+  const signsWithOld = Object.values(recordsOf(rotation.other)).some(({ generation }) => generation === state.generation);
+  if (sealed === undefined && signsWithOld !== (rotation.stage === 1))
+    refuse(`does not fit the keys that sign; restore spec.state from Git. ${commands}`, place);
+}
+
 /** Refuses a state that is not this layout's as a command wrote it. Returns its seed. */
 export function verifyOwner(layout: Layout, state: State, keyring: Keyring): Seed {
   const seed = findSeed(layout, keyring, state.seed);
   if (!isIntact(state, seed)) {
+    refuseEditedStage(layout, state, seed);
     const keep = '`certplan init --keep-keys` accepts it if it still gives the same keys';
     refuse(`does not match its check, so it was edited by hand or merged. ${RESTORE_STATE}; ${keep}`, layout.place('state'));
   }

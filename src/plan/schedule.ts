@@ -44,7 +44,9 @@ export function adoptedFor<T>(leaves: Record<string, T> | undefined, { id, usage
   return own(leaves, id) ?? own(leaves, usage === 'client' ? 'client' : 'server');
 }
 
-/** The authorities, and the token key, whose rotation restarts a component. */
-export function signersUsedBy(component: Component, plan: Plan): string[] {
-  return contentsReadBy(component).flatMap((content) => signersOf(content, plan.identities));
+/** The components that restart when these authorities, or the token key, change. */
+export function usersOf(plan: Plan, names: readonly string[]): Component[] {
+  return plan.components.filter((component) =>
+    contentsReadBy(component).some((content) => signersOf(content, plan.identities).some((name) => names.includes(name))),
+  );
 }

@@ -1,4 +1,5 @@
 import type { Layout, State } from '../config/types.ts';
+import { refuse } from '../diagnostics.ts';
 import { type Blueprint, NO_INPUT, type Survey } from '../plan/blueprint.ts';
 import { buildPlan } from '../plan/build.ts';
 import { keepBeside, keepRecorded } from '../plan/installed.ts';
@@ -16,9 +17,18 @@ export function selectedLayout({ spec }: Layout): State['layout'] {
   return spec.profile === 'karmada' ? (spec.layout ?? 'legacy') : undefined;
 }
 
-/** What stops working when a rotation drops an old key, and no render can reissue. */
-export function leftBehind({ spec }: Layout, key: string): string[] {
-  return (spec.profile === 'karmada' && own(LEFT_BEHIND, key)) || [];
+/** What stops working when a stage of a key's rotation is applied, and no render can reissue. */
+export function leftBehind({ spec }: Layout, key: string, stage: 2 | 3): string[] {
+  return (spec.profile === 'karmada' && own(LEFT_BEHIND[stage], key)) || [];
+}
+
+/** Refuses a layout whose pods cannot trust two CAs at once. */
+export function refuseWithoutOverlap(layout: Layout): void {
+  if (layout.spec.sparkOperator?.mode !== 'self-signed') return;
+  refuse(
+    'is self-signed, where the webhook publishes one CA and cannot overlap two; change it to secret, apply that, and then rotate',
+    layout.place('sparkOperator', 'mode'),
+  );
 }
 
 export function isMoving(layout: Layout): boolean {

@@ -35,12 +35,16 @@ export function deadlinesOf(
     const signer = authorityTerm(moment, record);
     const { end, renewAt = Infinity } = termUnder(moment, name, identities);
     const place = layout.place(...(imported ? ['state', 'authorities', name] : ['validity', 'renewal']));
-    const replace = `replace it with \`certplan rotate --authority ${name}\``;
+    const isLeaving = state.rotation?.stage === 1 && recordOf(state.rotation.other, name) !== undefined;
+    const replace = isLeaving
+      ? 'finish its rotation with `certplan rotate`'
+      : `replace it with \`certplan rotate --authority ${name}\``;
+    const hurry = `${replace}, and advance at once with --force`;
     if (imported && !imported.key) {
-      const message = `was imported without its key, so its certificates cannot be renewed and end on ${formatTime(end)}; ${replace}`;
-      found.push(end <= now ? error(message, place) : warning(message, place));
+      const message = `was imported without its key, so its certificates cannot be renewed and end on ${formatTime(end)}`;
+      found.push(end <= now ? error(`${message}; ${hurry}`, place) : warning(`${message}; ${replace}`, place));
     } else if (imported && signer.end <= now) {
-      found.push(error(`expired on ${formatTime(signer.end)}; ${replace}, and advance at once with --force`, place));
+      found.push(error(`expired on ${formatTime(signer.end)}; ${hurry}`, place));
     } else if (imported && signer.end - now < layout.lifetimes.leaf + IMPORT_NOTICE) {
       found.push(
         warning(

@@ -1,5 +1,4 @@
 /** Issues an identity's key and certificate for the current renewal window. */
-import { formatTime } from '../config/time.ts';
 import type { KeyRecord, Layout } from '../config/types.ts';
 import { refuse } from '../diagnostics.ts';
 import { issueLeaf } from '../pki/certificate.ts';
@@ -8,7 +7,7 @@ import type { PrivateKey } from '../pki/key.ts';
 import type { Certificate } from '../pki/read.ts';
 import { storedCertificates, unsealKey } from '../pki/stored.ts';
 import { violatedConstraint } from '../pki/verify.ts';
-import { BACKDATE, type Validity } from '../pki/window.ts';
+import { type Validity } from '../pki/window.ts';
 import type { Identity } from '../plan/plan.ts';
 import { adoptedFor, recordOf } from '../plan/schedule.ts';
 import type { Signers } from './signers.ts';
@@ -78,9 +77,6 @@ export async function currentLeaf(
 ): Promise<Leaf & Term> {
   const moment = { layout, state: signers.vault.state, now };
   const window = leafWindow(moment, identity);
-  if (now < window.start - BACKDATE) {
-    const message = `is dated ${formatTime(window.start)}, but the clock says ${formatTime(now)}; correct the clock, or CERTPLAN_NOW`;
-    refuse(message, layout.place('state'));
-  }
+  signers.requireBegun(window);
   return { ...(await signLeaf(layout, signers, identity, names, window)), ...leafTerm(moment, identity) };
 }

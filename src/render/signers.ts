@@ -1,6 +1,7 @@
 /** Turns the records in `spec.state` into keys and CA certificates. */
 import type { KeyRecord, KeySet, Layout, State } from '../config/types.ts';
 import { RESTORE_STATE } from '../config/layout.ts';
+import { formatTime } from '../config/time.ts';
 import { refuse } from '../diagnostics.ts';
 import { selfSign } from '../pki/certificate.ts';
 import type { KeySource } from '../pki/derive.ts';
@@ -8,6 +9,7 @@ import type { PrivateKey } from '../pki/key.ts';
 import type { Seed } from '../pki/keyring.ts';
 import type { Certificate } from '../pki/read.ts';
 import { fingerprintOf, recordedKey, storedCertificates } from '../pki/stored.ts';
+import { BACKDATE, type Validity } from '../pki/window.ts';
 import { TOKEN } from '../plan/plan.ts';
 import { trustedKeys } from '../plan/schedule.ts';
 import { type Moment, type Term, authorityTerm, authorityWindow } from './terms.ts';
@@ -40,13 +42,19 @@ export class Signers {
 
   constructor(
     private readonly layout: Layout,
-
     readonly vault: Vault,
     private readonly now: number,
   ) {}
 
   source({ seed }: KeySet): KeySource {
     return { seed: this.vault.seeds.get(seed) as Seed, salt: this.vault.state.salt };
+  }
+
+  /** Refuses to issue a certificate that is not valid yet. */
+  requireBegun({ start }: Validity): void {
+    if (this.now >= start - BACKDATE) return;
+    const remedy = 'correct the clock, or CERTPLAN_NOW. If that date is wrong, revert the commit that wrote it';
+    refuse(`is dated ${formatTime(start)}, but the clock says ${formatTime(this.now)}; ${remedy}`, this.layout.place('state'));
   }
 
   #key(name: string, keys: KeySet, record: KeyRecord): Promise<PrivateKey | undefined> {
@@ -70,6 +78,7 @@ export class Signers {
         return { certificate: chain[0] as Certificate, key, intermediates: chain.slice(0, -1), anchors, ...term };
       }
       const validity = authorityWindow(moment, record);
+      this.requireBegun(validity);
       const certificate = selfSign({ key: key as PrivateKey, commonName: record.commonName ?? name, validity });
       return { certificate, key, intermediates: [], anchors: [certificate], ...term };
     });

@@ -68,17 +68,22 @@ function packTheRest(layout: Layout, components: Components, authorities: string
  * ca.crt cannot verify them, so the API server gets a file that also has the intermediate.
  */
 function trustSignedRequests({ spec: { state } }: Layout, apiServer: ComponentBlueprint): void {
-  const chains = [state, state?.rotation?.other].map((keys) => own(keys?.authorities, 'main')?.imported?.chain ?? []);
+  const [signs, other] = [state, state?.rotation?.other].map(
+    (keys) => (own(keys?.authorities, 'main')?.imported?.chain?.length ?? 0) > 1,
+  );
   const { server } = apiServer.credentials;
-  if (!server || !chains.some(({ length }) => length > 1)) return;
+  if (!server || !(signs || other)) return;
   const { 'client-ca-file': role = 'ca', ...flags } = server.flags ?? {};
   const { volume, mountPath, mount, secretName = `${API_SERVER}-cert` } = server;
   const dataKeys = { cert: null, key: null, ca: 'client-ca.crt' };
+  const file: Credential = { kind: 'signer', authority: 'main', link: 'api', withSigners: true, secretName, dataKeys };
+  // Once the intermediate is dropped, the file stays only for the pods of the stage before.
+  if (!signs && state?.rotation?.stage === 3) {
+    apiServer.stored = [...(apiServer.stored ?? []), file];
+    return;
+  }
   server.flags = flags;
-  apiServer.credentials['client-ca'] = {
-    ...{ kind: 'signer', authority: 'main', link: 'api', withSigners: true, flags: { 'client-ca-file': role } },
-    ...{ volume, mountPath, mount, secretName, dataKeys },
-  };
+  apiServer.credentials['client-ca'] = { ...file, volume, mountPath, mount, flags: { 'client-ca-file': role } };
 }
 
 function readEndpoint(layout: Layout, problems: Diagnostic[]): { url: string; host: string } | undefined {
