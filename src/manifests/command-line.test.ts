@@ -27,6 +27,27 @@ test('in a shell script a value is changed, but no flag is added or removed', ()
   assert.equal([setFlag(script(), 'c', '/n'), removeFlag(script(), 'a'), setFlag(script(), 'a', '$(id)')], [false, false, false]);
 });
 
+test('a script is found behind any options of its shell, and nowhere else', () => {
+  for (const shell of [['bash', '-o', 'pipefail', '-c'], ['sh', '-c', '-x'], ['bash', '-c', '--'], ['/tini', '--', 'sh', '-euc']])
+    assert.equal(set({ command: shell, args: ['x --a=1'] }, 'a', '/n').args, ['x --a=/n']);
+  for (const command of [['/bin/sh', '/start.sh', '-c', 'x.conf'], ['x', '--shell', '/bin/sh', '-c', 'x.conf']])
+    assert.equal(set({ command: [...command] }, 'a', '/n').command, [...command, '--a=/n']);
+});
+
+test('a script that hands on "$@" gets flags after its $0', () => {
+  const command = ['sh', '-c', 'exec x "$@"', '--'];
+  assert.equal(set({ command: [...command], args: ['--v=1'] }, 'a', '/n'), { command, args: ['--v=1', '--a=/n'] });
+  assert.not(setFlag({ command: command.slice(0, 3) }, 'a', '/n'));
+});
+
+test('a value that a script computes, or a flag in a comment, is not edited', () => {
+  for (const script of ['x --a="$DIR"/f', 'x --a=$(cat /f)', 'x --a=`pwd`/f', '(x --a=/f)', 'x --a="/a b"', '# x --a=/f\nx']) {
+    const container = { command: ['sh', '-c', script] };
+    assert.equal([setFlag(container, 'a', '/n'), container.command[2]], [false, script]);
+  }
+  assert.is(set({ command: ['sh', '-c', 'x "--a=${DIR}/f" --a=$(DIR)/f>log'] }, 'a', '/n').command[2], 'x "--a=/n" --a=/n>log');
+});
+
 test('whatever the command line, a flag reads back as it was set, and the others stay', () => {
   const word = fc.constantFrom('x', '--a', '--a=1', '-a=2', '--b', '--b=3', '--c=', 'value', '--', '-', '/path', '--ab=4');
   const words = fc.option(fc.array(word, { maxLength: 6 }), { nil: undefined });

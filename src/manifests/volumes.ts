@@ -16,10 +16,10 @@ function secretsBehind({ source }: Mount): string[] {
 /** Whether a mount gives the files that one of the pod's volumes has given so far. */
 export function succeeds(mount: Mount, volume: V1Volume | undefined): boolean {
   if (!volume) return false;
-  const same = (names: string[]): string => String([...new Set(names)]);
-  return (
-    (mount.source.kind === 'volume' && volume.name === mount.volume) || same(secretsIn(volume)) === same(secretsBehind(mount))
-  );
+  const held = String([...new Set(secretsIn(volume))]);
+  // A profile's volume names are those of other installers too, whose Secrets hold other files.
+  const isOwnName = volume.name === mount.volume && (mount.movable || mount.source.kind === 'volume' || held === '');
+  return isOwnName || held === String([...new Set(secretsBehind(mount))]);
 }
 
 /** Whether a volume shows a file under another name than its data key. */

@@ -54,7 +54,7 @@ function sameFile(pod: Pod, found: { mount: V1VolumeMount; rest: string }): Loca
 function place(mount: Mount, isOnly: boolean, former: readonly V1VolumeMount[], pod: Pod): Placed {
   const whole = mount.movable ? former.filter(({ subPath }) => !subPath) : [];
   const same = whole.find(({ name }) => succeeds(mount, pod.yielding.get(name)));
-  const kept = same ?? whole.find(({ name }) => name === mount.volume || (isOnly && former.length === 1));
+  const kept = same ?? (isOnly && former.length === 1 ? whole[0] : undefined);
   const name = same && mount.source.kind !== 'volume' ? same.name : mount.volume;
   const mountPath = kept?.mountPath ?? mount.path;
   return { ...mount, plannedVolume: mount.volume, volume: name, mountPath: cleanPath(mountPath), named: new Set() };

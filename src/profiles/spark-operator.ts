@@ -31,7 +31,9 @@ interface Mode {
   writers: Writer[];
 }
 
-const PROPOSED_FLAGS = { 'webhook-cert-provider': undefined, 'webhook-ca-bundle-sync': undefined };
+const PROPOSED_FLAGS = Object.fromEntries(
+  ['cert-provider', 'cert-wait-timeout', 'ca-bundle-file', 'ca-bundle-sync', 'ca-bundle-sync-interval'].map((name) => [`webhook-${name}`, undefined]),
+);
 /** Today's program reads the Secret once, through the API, and exits on any other kind of key. */
 const READ_BY_API: Credential = { mount: 'never', keys: { algorithm: 'RSA-2048', encoding: 'PKCS1' } };
 
@@ -110,6 +112,7 @@ export function sparkBlueprint(layout: Layout, survey: Survey): Blueprint {
     (modeName === 'self-signed' ? 'workload' : undefined);
   const mode = modes(names, writer)[modeName];
   const mounted = modeName === 'filesystem';
+  const certDir = ((mounted && config?.mountPath) || names['webhook-cert-dir']).replace(/\/$/, '');
   const algorithm = config?.keys?.algorithm ?? layout.spec.keys?.algorithm ?? 'RSA-2048';
   const keys = algorithm.startsWith('RSA') ? { ...mode.credential.keys, algorithm } : { algorithm };
 
@@ -142,6 +145,7 @@ export function sparkBlueprint(layout: Layout, survey: Survey): Blueprint {
     ...(!mounted && secretName !== names['webhook-secret-name'] && { 'webhook-secret-name': secretName }),
     ...(mounted && config?.mountPath && { 'webhook-cert-dir': config.mountPath }),
     ...(mounted && config?.dataKeys?.cert && { 'webhook-cert-name': config.dataKeys.cert }),
+    ...(mounted && config?.dataKeys?.ca && { 'webhook-ca-bundle-file': `${certDir}/${config.dataKeys.ca}` }),
     ...(mounted && config?.dataKeys?.key && { 'webhook-key-name': config.dataKeys.key }),
   };
   // Opaque, as the Secret that the webhook makes for itself is, so that ours can replace it.
@@ -166,7 +170,7 @@ export function sparkBlueprint(layout: Layout, survey: Survey): Blueprint {
     flags: Object.entries(flags).map(([name, value]) => ({ name, value })),
     credentials: { server },
     stored: mode.stored?.map((files) => ({ ...server, identity: `${WEBHOOK}/server`, ...files })),
-    scratch: { volume: 'serving-certs', path: (mounted && config?.mountPath?.replace(/\/$/, '')) || names['webhook-cert-dir'] },
+    scratch: { volume: 'serving-certs', path: certDir },
     access: [
       {
         scope: 'Role',
