@@ -18,7 +18,7 @@ test('every example is listed', () => {
 });
 
 for (const [, layout, manifests] of rows) {
-  test(`${layout} renders with no warning, to a fixed point that check passes`, () => {
+  test(`${layout} renders with no warning, to a fixed point in which check finds no fault`, () => {
     const space = new Workspace();
     space.write('layout.yaml', example(layout));
     space.certplan('init', 'layout.yaml');
@@ -27,7 +27,8 @@ for (const [, layout, manifests] of rows) {
     assert.match(stdout, /certplan\.dev\/(made|wired)-by/);
     space.write('out.yaml', stdout);
     assert.fixture(space.certplan('render', 'layout.yaml', 'out.yaml'), stdout);
-    space.certplan('check', 'out.yaml');
+    // Where the cluster makes every certificate, check has none to read, and says so.
+    assert.not.match(space.attempt('certplan', ['check', 'out.yaml']).stdout, /^error \[(?!nothing-to-check)/m);
   });
 }
 

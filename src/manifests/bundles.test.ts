@@ -34,7 +34,10 @@ test('every webhook, APIService and conversion that dials a component gets its C
 
 for (const placeholder of ['Cg==', '""', '${CA_BUNDLE}', '<CA_BUNDLE>', '"{{ .CA }}"', 'null', '']) {
   test(`the placeholder ${placeholder} is written over`, async () => {
-    const objects = await settle(serving(), toYaml([...app, hooks([dialling('HERE')])]).replace('HERE', () => placeholder));
+    const objects = await settle(
+      serving(),
+      toYaml([...app, hooks([dialling('HERE')])]).replace('HERE', () => placeholder),
+    );
     assert.equal(bundlesIn(objects), [ourCa(objects)]);
   });
 }
@@ -73,7 +76,8 @@ test('from each writer to each other, the last leaves nothing behind', async () 
   for (const to of writers) {
     const { objects } = await under(to, source);
     assert.equal(bundlesIn(objects), [to === 'certplan' ? ourCa(objects) : undefined]);
-    for (const from of writers) assert.equal((await under(to, (await under(from, source)).text)).objects, objects, `${from} to ${to}`);
+    for (const from of writers)
+      assert.equal((await under(to, (await under(from, source)).text)).objects, objects, `${from} to ${to}`);
   }
 });
 
@@ -110,7 +114,11 @@ test('a second writer of a caBundle is refused, and both are named', async () =>
   }
   const sharing = (name, writer) => serving({}, { hosts: ['shared.example.com'], caBundle: { writer } }, name).components;
   const spec = { components: { ...sharing('api', 'certplan'), ...sharing('web', 'workload') } };
-  await assertRefused(() => settle(spec, [hooks([{ url: 'https://shared.example.com' }])]), 'certplan for api', 'workload for web');
+  await assertRefused(
+    () => settle(spec, [hooks([{ url: 'https://shared.example.com' }])]),
+    'certplan for api',
+    'workload for web',
+  );
 });
 
 test("an injector on an object that is wholly other people's is no rival", async () => {

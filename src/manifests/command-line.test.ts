@@ -28,9 +28,17 @@ test('in a shell script a value is changed, but no flag is added or removed', ()
 });
 
 test('a script is found behind any options of its shell, and nowhere else', () => {
-  for (const shell of [['bash', '-o', 'pipefail', '-c'], ['sh', '-c', '-x'], ['bash', '-c', '--'], ['/tini', '--', 'sh', '-euc']])
+  for (const shell of [
+    ['bash', '-o', 'pipefail', '-c'],
+    ['sh', '-c', '-x'],
+    ['bash', '-c', '--'],
+    ['/tini', '--', 'sh', '-euc'],
+  ])
     assert.equal(set({ command: shell, args: ['x --a=1'] }, 'a', '/n').args, ['x --a=/n']);
-  for (const command of [['/bin/sh', '/start.sh', '-c', 'x.conf'], ['x', '--shell', '/bin/sh', '-c', 'x.conf']])
+  for (const command of [
+    ['/bin/sh', '/start.sh', '-c', 'x.conf'],
+    ['x', '--shell', '/bin/sh', '-c', 'x.conf'],
+  ])
     assert.equal(set({ command: [...command] }, 'a', '/n').command, [...command, '--a=/n']);
 });
 

@@ -130,7 +130,11 @@ test('a sidecar that shared the Secret keeps its files', async () => {
 test('files that a volume renamed are followed where they are named, and refused where they are not', async () => {
   const items = [{ key: 'tls.crt', path: 'cert.pem' }];
   const input = (own, sidecar) => [
-    workload('api', { ...mounting('/tls'), args: own }, { ...ownSecret({ items }), containers: [{ name: 'proxy', ...mounting('/p'), args: sidecar }] }),
+    workload(
+      'api',
+      { ...mounting('/tls'), args: own },
+      { ...ownSecret({ items }), containers: [{ name: 'proxy', ...mounting('/p'), args: sidecar }] },
+    ),
   ];
   const { spec } = templateOf((await settle(serving(), input(['/tls/cert.pem'], ['/p/cert.pem']))).objects);
   assert.equal(

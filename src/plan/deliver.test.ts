@@ -4,7 +4,18 @@ import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
 import { Project, assertRefused, certificateIn, filesOf, find, ofKind, sansOf, secretFile } from '../testing/project.ts';
 import { sample } from '../testing/sample.ts';
-import { bundlesIn, checksumIn, containerOf, hooks, namesIn, outsideCa, service, serving, templateOf, workload } from '../testing/workloads.ts';
+import {
+  bundlesIn,
+  checksumIn,
+  containerOf,
+  hooks,
+  namesIn,
+  outsideCa,
+  service,
+  serving,
+  templateOf,
+  workload,
+} from '../testing/workloads.ts';
 
 const [oldCa, newCa] = [outsideCa('old'), outsideCa('new')];
 const csi = { csi: { driver: 'certs.example.com', volumeAttributes: { for: '{component}/{credential}' } } };
@@ -19,8 +30,12 @@ test('filesystem mounts the volume whole and read-only, with no Secret, checksum
   const { objects } = await project.settle(app);
   assert.equal([project.keyring.seeds, project.spec.state], [[], undefined]);
   assert.equal([namesIn(objects, 'Secret'), checksumIn(objects), bundlesIn(objects)], [[], undefined, [oldCa + newCa]]);
-  assert.equal(templateOf(objects).spec.volumes, [{ name: 'certplan-server-api', csi: { ...csi.csi, volumeAttributes: { for: 'api/server' } } }]);
-  assert.equal(containerOf(objects).volumeMounts, [{ name: 'certplan-server-api', mountPath: '/etc/certplan/server', readOnly: true }]);
+  assert.equal(templateOf(objects).spec.volumes, [
+    { name: 'certplan-server-api', csi: { ...csi.csi, volumeAttributes: { for: 'api/server' } } },
+  ]);
+  assert.equal(containerOf(objects).volumeMounts, [
+    { name: 'certplan-server-api', mountPath: '/etc/certplan/server', readOnly: true },
+  ]);
 });
 
 test("an agent's emptyDir is borrowed: the agent still writes it, and the program gets all of it", async () => {
@@ -81,7 +96,10 @@ test("where providers are mixed, each side trusts the other's CA", async () => {
   const clientTrust = secretFile(objects, 'worker-client-cert', 'ca.crt');
   assert.ok(clientTrust.includes(oldCa));
   assert.ok(secretFile(objects, 'api-cert-trust', 'ca.crt').includes(clientTrust.replace(oldCa, '')));
-  assert.equal(containerOf(objects, 'api').args, ['--cert=/etc/certplan/server/tls.crt', '--client-ca=/etc/certplan/server-trust/ca.crt']);
+  assert.equal(containerOf(objects, 'api').args, [
+    '--cert=/etc/certplan/server/tls.crt',
+    '--client-ca=/etc/certplan/server-trust/ca.crt',
+  ]);
   await assertRefused(() => Project.create(link(certManager(), 'generated')), 'worker must verify this certificate');
 });
 
@@ -109,7 +127,10 @@ test('switching provider on rendered output gives what the source would, with th
 
 test('files stay in the folder that a program knows by itself, through every provider', async () => {
   const mounts = [{ name: 'cert', mountPath: '/tmp/serving-certs' }];
-  const pod = { volumes: [{ name: 'cert', secret: { secretName: 'api-cert' } }], containers: [{ name: 'proxy', volumeMounts: mounts }] };
+  const pod = {
+    volumes: [{ name: 'cert', secret: { secretName: 'api-cert' } }],
+    containers: [{ name: 'proxy', volumeMounts: mounts }],
+  };
   const project = await Project.create(serving());
   let input = [workload('api', { volumeMounts: mounts }, pod)];
   for (const name of ['filesystem', 'certManager', 'filesystem', 'generated']) {
@@ -118,7 +139,10 @@ test('files stay in the folder that a program knows by itself, through every pro
     const { volumes, containers } = templateOf(input).spec;
     assert.equal([volumes.length, 'csi' in volumes[0]], [1, name === 'filesystem']);
     for (const { volumeMounts } of containers)
-      assert.equal(volumeMounts.map(({ name, mountPath }) => [name, mountPath]), [[volumes[0].name, '/tmp/serving-certs']]);
+      assert.equal(
+        volumeMounts.map(({ name, mountPath }) => [name, mountPath]),
+        [[volumes[0].name, '/tmp/serving-certs']],
+      );
   }
 });
 
@@ -129,10 +153,17 @@ for (const layout of ['legacy', 'split']) {
     const project = await karmada({ provider: filesystem() });
     const { objects } = await project.settle(sample('host'));
     assert.equal(project.keyring.seeds, []);
-    assert.equal(namesIn(objects, 'Secret').filter((name) => !name.endsWith('-config')), []);
+    assert.equal(
+      namesIn(objects, 'Secret').filter((name) => !name.endsWith('-config')),
+      [],
+    );
     const { users, clusters } = parse(secretFile(objects, 'karmada-scheduler-config', 'karmada.config'));
     const folders = containerOf(objects, 'karmada-scheduler').volumeMounts.map(({ mountPath }) => mountPath);
-    for (const path of [users[0].user['client-key'], users[0].user['client-certificate'], clusters[0].cluster['certificate-authority']])
+    for (const path of [
+      users[0].user['client-key'],
+      users[0].user['client-certificate'],
+      clusters[0].cluster['certificate-authority'],
+    ])
       assert.ok(folders.includes(path.replace(/\/[^/]+$/, '')), path);
     assert.equal(bundlesIn((await project.settle(sample('karmada-api'))).objects), [oldCa]);
   });
@@ -143,7 +174,10 @@ for (const layout of ['legacy', 'split']) {
       spec.template.spec.volumes.flatMap(({ secret }) => secret?.secretName ?? []),
     );
     const made = [...namesIn(objects, 'Secret'), ...namesIn(objects, 'Certificate')];
-    assert.equal(mounted.filter((name) => !made.includes(name)), ['kube-controller-manager-ca-cert']);
+    assert.equal(
+      mounted.filter((name) => !made.includes(name)),
+      ['kube-controller-manager-ca-cert'],
+    );
     assert.match(messages, 'supply Secret kube-controller-manager-ca-cert');
     const { spec } = find(objects, 'Certificate', 'karmada-scheduler-api-client-cert');
     assert.equal([spec.commonName, spec.subject.organizations], ['system:karmada:karmada-scheduler', ['system:masters']]);
@@ -154,7 +188,10 @@ for (const layout of ['legacy', 'split']) {
     const before = await project.settle(sample('host'));
     project.spec.components = { 'karmada-webhook': { credentials: { server: { provider: filesystem() } } } };
     const { objects, text } = await project.settle(before.text);
-    assert.equal(namesIn(before.objects, 'Secret').filter((name) => !namesIn(objects, 'Secret').includes(name)), ['karmada-webhook-cert']);
+    assert.equal(
+      namesIn(before.objects, 'Secret').filter((name) => !namesIn(objects, 'Secret').includes(name)),
+      ['karmada-webhook-cert'],
+    );
     assert.equal(templateOf(objects, 'karmada-apiserver'), templateOf(before.objects, 'karmada-apiserver'));
     assert.equal(bundlesIn((await project.settle(sample('karmada-api'))).objects), [oldCa]);
 

@@ -1,8 +1,18 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { newAuthority, newLeaf } from '../../e2e/support/openssl.ts';
+import { startRotation } from '../lifecycle/rotate.ts';
 import { assertRefused, certificateIn, filesOf, find, flagValue, parseObjects, secret } from '../testing/project.ts';
-import { bundlesIn, checksumIn, containerOf, example, exampleProject, namesIn, outsideCa, templateOf } from '../testing/workloads.ts';
+import {
+  bundlesIn,
+  checksumIn,
+  containerOf,
+  example,
+  exampleProject,
+  namesIn,
+  outsideCa,
+  templateOf,
+} from '../testing/workloads.ts';
 
 const SECRET = 'jobs-webhook-certs';
 const HOST = 'jobs-webhook-svc.spark.svc';
@@ -17,7 +27,9 @@ const withServer = (server) => ({ components: { 'spark-operator-webhook': { cred
 const settle = async (spec, input = chart) => (await (await spark(spec)).settle(input)).objects;
 const addedFlags = (objects) => containerOf(objects).args.slice(containerOf(parseObjects(chart)).args.length);
 const rulesOf = (objects, kind) =>
-  find(objects, kind, 'jobs-webhook').rules.map(({ resources, resourceNames = ['*'], verbs }) => `${resources[0]} ${resourceNames}: ${verbs}`);
+  find(objects, kind, 'jobs-webhook').rules.map(
+    ({ resources, resourceNames = ['*'], verbs }) => `${resources[0]} ${resourceNames}: ${verbs}`,
+  );
 const EVENTS = 'events *: create,patch';
 
 test('by default it serves the released webhook, under any release name', async () => {
@@ -33,7 +45,10 @@ test('by default it serves the released webhook, under any release name', async 
 });
 
 test('it reads its Secret once, so a renewal restarts it; mounted files need no restart', async () => {
-  for (const [mode, compare] of [['secret', assert.is.not], ['filesystem', assert.is]]) {
+  for (const [mode, compare] of [
+    ['secret', assert.is.not],
+    ['filesystem', assert.is],
+  ]) {
     const project = await spark(inMode(mode));
     const before = checksumIn((await project.render(chart)).objects);
     project.now += 300 * 86400;
@@ -42,13 +57,18 @@ test('it reads its Secret once, so a renewal restarts it; mounted files need no 
 });
 
 test('names that come from variables are followed', async () => {
-  const input = parseObjects(chart.replace('svc-namespace=spark', 'svc-namespace=$(NS)').replace(`name=${SECRET}`, 'name=$(APP)-certs'));
+  const input = parseObjects(
+    chart.replace('svc-namespace=spark', 'svc-namespace=$(NS)').replace(`name=${SECRET}`, 'name=$(APP)-certs'),
+  );
   containerOf(input).env = [
     { name: 'NS', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } },
     { name: 'APP', value: 'jobs-webhook' },
   ];
   const objects = await settle({}, input);
-  assert.equal([namesIn(objects, 'Secret'), flagValue(containerOf(objects).args, 'webhook-secret-name')], [[SECRET], '$(APP)-certs']);
+  assert.equal(
+    [namesIn(objects, 'Secret'), flagValue(containerOf(objects).args, 'webhook-secret-name')],
+    [[SECRET], '$(APP)-certs'],
+  );
 });
 
 test('another secretName reaches the flag and the role', async () => {
@@ -79,12 +99,17 @@ test('filesystem mode mounts a whole folder, and needs no access to Secrets', as
 test('as the writer of its caBundle, it may patch its own configurations', async () => {
   const objects = await settle(inMode('filesystem', { caBundle: { writer: 'workload' } }));
   assert.equal([flagValue(addedFlags(objects), 'webhook-ca-bundle-sync'), bundlesIn(objects)], ['enabled', [undefined]]);
-  assert.equal(rulesOf(objects, 'ClusterRole'), ['mutatingwebhookconfigurations *: list,watch', 'mutatingwebhookconfigurations jobs-webhook: get,patch']);
+  assert.equal(rulesOf(objects, 'ClusterRole'), [
+    'mutatingwebhookconfigurations *: list,watch',
+    'mutatingwebhookconfigurations jobs-webhook: get,patch',
+  ]);
 });
 
 test("the platform's folder and file names reach the flags", async () => {
   const server = { mountPath: '/run/certs', dataKeys: { cert: 'svid.pem', key: 'svid_key.pem', ca: 'bundle.pem' } };
-  const objects = await settle(inMode('filesystem', { provider: platform, caBundle: { writer: 'workload' }, ...withServer(server) }));
+  const objects = await settle(
+    inMode('filesystem', { provider: platform, caBundle: { writer: 'workload' }, ...withServer(server) }),
+  );
   assert.equal(
     ['cert-dir', 'cert-name', 'key-name', 'ca-bundle-file'].map((name) => flagValue(addedFlags(objects), `webhook-${name}`)),
     ['/run/certs', 'svid.pem', 'svid_key.pem', '/run/certs/bundle.pem'],
@@ -92,7 +117,11 @@ test("the platform's folder and file names reach the flags", async () => {
 });
 
 test('with an outside provider it needs no seed', async () => {
-  for (const spec of [{ provider: certManager }, inMode('filesystem', { provider: certManager }), inMode('filesystem', withServer({ provider: platform }))]) {
+  for (const spec of [
+    { provider: certManager },
+    inMode('filesystem', { provider: certManager }),
+    inMode('filesystem', withServer({ provider: platform })),
+  ]) {
     const project = await spark(spec);
     const { objects } = await project.settle(chart);
     assert.equal([project.keyring.seeds, project.spec.state, namesIn(objects, 'Secret')], [[], undefined, []]);
@@ -116,15 +145,19 @@ test('self-signed hands back a Secret that the webhook keeps, and no CA key', as
 
 test('self-signed cannot overlap two CAs, so it is refused during a rotation', async () => {
   const project = await spark(inMode('self-signed'));
-  const { seed, authorities } = project.spec.state;
-  project.spec.state.rotation = { stage: 1, other: { seed, authorities } };
+  project.save(await startRotation({ ...project.context, only: [] }));
   await assertRefused(() => project.render(chart), 'until the rotation has ended');
 });
 
 test('from each mode to each other, rendered output becomes what the source would', async () => {
   const project = await spark();
   const { state } = project.spec;
-  const modes = [{}, inMode('self-signed'), inMode('filesystem'), inMode('filesystem', { provider: platform, caBundle: { writer: 'workload' } })];
+  const modes = [
+    {},
+    inMode('self-signed'),
+    inMode('filesystem'),
+    inMode('filesystem', { provider: platform, caBundle: { writer: 'workload' } }),
+  ];
   const under = (mode, input) => {
     project.document.spec = { profile: 'spark-operator', state, ...mode };
     return project.settle(input);
@@ -163,7 +196,9 @@ test('it serves no chain, so under an intermediate the caBundle holds that too',
   const middle = newAuthority('middle', { keyForm: 'ec-pkcs8', issuer: root });
   const project = await spark();
   project.now = Math.floor(Date.now() / 1000);
-  await project.import([secret('spark', 'ca', { 'main.crt': middle.cert + root.cert, 'main.key': middle.key })], { newKeys: true });
+  await project.import([secret('spark', 'ca', { 'main.crt': middle.cert + root.cert, 'main.key': middle.key })], {
+    newKeys: true,
+  });
   assert.equal(bundlesIn((await project.settle(chart)).objects), [middle.cert + root.cert]);
 });
 

@@ -32,7 +32,10 @@ interface Mode {
 }
 
 const PROPOSED_FLAGS = Object.fromEntries(
-  ['cert-provider', 'cert-wait-timeout', 'ca-bundle-file', 'ca-bundle-sync', 'ca-bundle-sync-interval'].map((name) => [`webhook-${name}`, undefined]),
+  ['cert-provider', 'cert-wait-timeout', 'ca-bundle-file', 'ca-bundle-sync', 'ca-bundle-sync-interval'].map((name) => [
+    `webhook-${name}`,
+    undefined,
+  ]),
 );
 /** Today's program reads the Secret once, through the API, and exits on any other kind of key. */
 const READ_BY_API: Credential = { mount: 'never', keys: { algorithm: 'RSA-2048', encoding: 'PKCS1' } };

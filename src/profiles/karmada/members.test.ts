@@ -16,13 +16,20 @@ for (const layout of ['legacy', 'split']) {
     const project = await fleet({ layout });
     const { objects } = await project.settle(agent);
     const config = kubeconfigIn(objects);
-    assert.equal(objects.map(({ kind }) => kind), ['Secret', 'Deployment']);
+    assert.equal(
+      objects.map(({ kind }) => kind),
+      ['Secret', 'Deployment'],
+    );
     assert.is(userIn(objects).subject, 'O=system:karmada:agents\nCN=system:karmada:agent:east');
-    assert.equal([config.contexts[0].name, config.clusters[0].cluster.server], ['control-plane', 'https://karmada.example.com:5443']);
+    assert.equal(
+      [config.contexts[0].name, config.clusters[0].cluster.server],
+      ['control-plane', 'https://karmada.example.com:5443'],
+    );
     assert.is(containerOf(objects).command.at(-1), '--karmada-kubeconfig=/etc/karmada/config/karmada.config');
 
     const host = (await project.settle(sample('host'))).objects;
-    const server = layout === 'split' ? certificateIn(host, 'karmada-apiserver-cert') : certificateIn(host, 'karmada-cert', 'apiserver.crt');
+    const server =
+      layout === 'split' ? certificateIn(host, 'karmada-apiserver-cert') : certificateIn(host, 'karmada-cert', 'apiserver.crt');
     assert.ok(server.checkHost('karmada.example.com'));
     assert.not(namesIn(host, 'Secret').includes('karmada-agent-config'));
     assert.equal(namesIn(host, 'ClusterRole'), []);
@@ -64,13 +71,19 @@ test('an agent that cannot be served is refused', async () => {
   await assertRefused(() => project.render(agent.replace('=east', '=south')), 'south', 'spec.karmada.members');
   await assertRefused(() => project.render(agent.replace('=east', '=$(NAME)')), 'only the cluster knows');
   await assertRefused(() => project.render(agent.replace('cluster-name', 'v')), 'no --cluster-name');
-  await assertRefused(() => project.render(`${agent}---\n${agent.replace('=east', '=west').replace('{name: karmada-agent', '{name: second')}`), 'render each cluster apart');
+  await assertRefused(
+    () => project.render(`${agent}---\n${agent.replace('=east', '=west').replace('{name: karmada-agent', '{name: second')}`),
+    'render each cluster apart',
+  );
   delete project.spec.karmada.endpoint;
   await assertRefused(() => project.render(agent), 'spec.karmada.endpoint');
   await assertRefused(() => fleet({ karmada: { members: ['m'.repeat(44)] } }), 'members[0]', '64');
 });
 
-const registrations = { 'its caBundles': sample('karmada-api'), 'its Namespace': 'apiVersion: v1\nkind: Namespace\nmetadata: {name: karmada-cluster}\n' };
+const registrations = {
+  'its caBundles': sample('karmada-api'),
+  'its Namespace': 'apiVersion: v1\nkind: Namespace\nmetadata: {name: karmada-cluster}\n',
+};
 for (const [sign, input] of Object.entries(registrations)) {
   test(`the Karmada API, known by ${sign}, gets each agent's roles until it leaves the list`, async () => {
     const project = await fleet();
@@ -93,7 +106,10 @@ for (const [sign, input] of Object.entries(registrations)) {
 test("a webhook of the user's own does not draw the roles into its cluster", async () => {
   const project = await fleet(serving({ authority: 'main' }));
   const { objects } = await project.settle([workload('api'), hooks([{ url: 'https://api.karmada-system.svc' }])]);
-  assert.equal(objects.map(({ kind }) => kind), ['Secret', 'Deployment', 'ValidatingWebhookConfiguration']);
+  assert.equal(
+    objects.map(({ kind }) => kind),
+    ['Secret', 'Deployment', 'ValidatingWebhookConfiguration'],
+  );
 });
 
 test.run();
