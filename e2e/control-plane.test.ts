@@ -7,7 +7,7 @@ import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
 import { Api } from './rig/api.ts';
 import { connectionOf, send } from './rig/http.ts';
-import { admit, askAggregated, assertLinks, clientByCsr, install, newTokens } from './rig/karmada.ts';
+import { admit, askAggregated, assertEtcdProbe, assertLinks, clientByCsr, install, newTokens } from './rig/karmada.ts';
 import { eventually } from './rig/wait.ts';
 import { KarmadaProject, outsideAddresses } from './support/karmada-project.ts';
 import { filesOf, find, flagValue, ofKind } from './support/objects.ts';
@@ -123,8 +123,7 @@ for (const [layout, algorithm, folder] of [
       assert.is(rig.pods.length, 12);
       const servingKey = new X509Certificate(fileOf(rig.pod('karmada-apiserver-0'), 'tls-cert-file')).publicKey;
       assert.is(servingKey.asymmetricKeyType, algorithm.startsWith('RSA') ? 'rsa' : 'ec');
-      const probe = rig.pod('etcd-0').container.livenessProbe.exec;
-      if (probe) assert.match((await rig.exec('etcd-0', probe.command)).stdout, '/registry/namespaces/default');
+      await assertEtcdProbe(rig);
 
       // One API server stands for both clusters, which have Services of the same names.
       await admin.apply(ofKind(host, 'Namespace'));

@@ -99,3 +99,11 @@ export async function assertLinks(rig: Rig, when = ''): Promise<void> {
   );
   assert.equal(rig.refusals(), [], `refusals ${when}`);
 }
+
+/** v1.11's liveness probe runs etcdctl with certificate paths inside a shell string. Later ones use no certificate. */
+export async function assertEtcdProbe(rig: Rig): Promise<void> {
+  const command = rig.pod('etcd-0').container.livenessProbe?.exec?.command;
+  if (!command) return;
+  const { stdout, stderr } = await rig.exec('etcd-0', command);
+  assert.match(stdout, '/registry/namespaces/default', stderr);
+}
