@@ -1,11 +1,12 @@
 /** A whole render, with no I/O: every host calls this. */
+import { check } from './check/check.ts';
 import type { Layout } from './config/types.ts';
-import { type Diagnostic, refuse } from './diagnostics.ts';
+import { type Diagnostic, formatRef, refuse, refuseOnErrors } from './diagnostics.ts';
 import type { Resource } from './krm/resource.ts';
 import { type Keyring, openState } from './lifecycle/state.ts';
 import { isApplied } from './manifests/input.ts';
 import { encryptSecrets } from './render/encrypt.ts';
-import { type Request, render } from './render/render.ts';
+import { type Rendered, type Request, render } from './render/render.ts';
 
 export interface Job {
   layout: Layout;
@@ -22,8 +23,17 @@ export function requestFor({ readKeyring, ...job }: Job): Request {
   return { ...job, unlock: (plan) => openState(job.layout, plan, readKeyring) };
 }
 
+/** What is wrong in objects that certplan neither made nor wired is their owner's affair, and must not block a render. */
+function checkOutput({ layout, now }: Job, { resources, made, fit, diagnostics }: Rendered): void {
+  const wired = [...fit.targets.map(({ workload }) => workload), ...fit.claims.map(({ hook }) => hook)];
+  const ours = new Set([...made.keys(), ...wired.map(({ resource }) => resource)].map(formatRef));
+  const { findings } = check(resources, { now, namespace: layout.namespace, errorsOnly: true });
+  refuseOnErrors([...diagnostics, ...findings.filter(({ resource }) => resource && ours.has(formatRef(resource)))]);
+}
+
 export async function runPipeline(job: Job): Promise<{ resources: Resource[]; diagnostics: Diagnostic[] }> {
   const rendered = await render(requestFor(job));
+  checkOutput(job, rendered);
   return { resources: await encryptSecrets(job, rendered), diagnostics: rendered.diagnostics };
 }
 
