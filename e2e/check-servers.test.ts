@@ -65,7 +65,11 @@ const bundles =
     for (const hook of api.flatMap(({ webhooks }) => webhooks ?? [])) hook.clientConfig.caBundle = base64(text);
   };
 const hosts = (name) => [`${name}.karmada-system.svc`, `${name}.karmada-system.svc.cluster.local`];
-const proxyFrom = (commonName) => () => ({ 'ca.crt': stranger.cert, ...asFiles(newLeaf(stranger, commonName, ec)) });
+const proxySecret = `${API}-front-proxy-client-cert`;
+const proxyFrom = (issuer, commonName) => edit(proxySecret, () => asFiles(newLeaf(issuer, commonName, ec)));
+// No render holds the front-proxy CA's key, so a second CA is trusted from the start.
+const proxyCa = newAuthority('proxies', ec);
+edit(proxySecret, (files) => ({ 'ca.crt': files['ca.crt'] + proxyCa.cert }))(sound);
 const kcmConfig = (trust, issuer, usage) => () => ({
   'karmada.config': kubeconfigFor(server, trust.cert, newLeaf(issuer, 'admin', { ...ec, usage, groups: ['system:masters'] })),
 });
@@ -76,8 +80,9 @@ const mutations = new Map([
   ["another of etcd's names", flag(API, 'etcd-servers', 'https://etcd-0.etcd.karmada-system.svc:2379')],
   ['a stale caBundle', bundles(stranger.cert)],
   ['a caBundle of two CAs', bundles(stranger.cert + ca.cert)],
-  ['a front proxy of another name', edit(`${API}-front-proxy-client-cert`, proxyFrom('intruder'))],
-  ['a front proxy under a new CA', edit(`${API}-front-proxy-client-cert`, proxyFrom('front-proxy-client'))],
+  ['a front proxy of another name', proxyFrom(proxyCa, 'intruder')],
+  ['a front proxy from openssl', proxyFrom(proxyCa, 'front-proxy-client')],
+  ['a front proxy from a foreign CA', proxyFrom(stranger, 'front-proxy-client')],
   ['a bundle for the signer', edit('kube-controller-manager-ca-cert', () => ({ 'tls.crt': ca.cert + stranger.cert }))],
   ['a foreign signer', edit('kube-controller-manager-ca-cert', () => asFiles(stranger))],
   ['another token key', edit('kube-controller-manager-service-account-key-pair', () => ({ 'sa.key': newKey('ec-sec1') }))],

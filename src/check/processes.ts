@@ -59,11 +59,14 @@ function commandInScript(script: string): { binary: string; flags: Map<string, s
   const [only] = known;
   if (!only || known.length > 1 || /\b(ETCD_\w+|ETCDCTL_(?!API)\w+)=/.test(script)) return undefined;
   if (only.words.some((word, index) => /^"?\$/.test(word) && !/^--[\w-]+$/.test(only.words[index - 1] ?? ''))) return undefined;
-  // flagValues passes over a bare switch, so each is given its value.
+  // flagValues passes over a bare switch and stops at a quote, so switches get their value and quotes go.
   const line = only.words.map((word, at) =>
     /^--[\w-]+$/.test(word) && /^(-|$)/.test(only.words[at + 1] ?? '') ? `${word}=true` : word,
   );
-  return { binary: only.binary, flags: flagValues({ command: ['sh', '-c', line.join(' ')] }) };
+  return {
+    binary: only.binary,
+    flags: flagValues({ command: ['sh', '-c', line.join(' ').replace(/["']/g, '').replaceAll('`', '$')] }),
+  };
 }
 
 function binaryOf({ command, args, image }: Command, hasFlags: boolean): string | undefined {

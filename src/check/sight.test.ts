@@ -25,6 +25,7 @@ const outOfSight = [
   ['a CSI volume', (p) => setVolume(p.hook, { csi: { driver: 'd' } }), 'csi volume'],
   ['an emptyDir', (p) => setVolume(p.hook, { emptyDir: {} }), 'emptyDir volume'],
   ['a path with a variable', (p) => setFlag(p.hook, 'cert-dir', '/hook-tls/$(POD_NAME)'), 'known only in the cluster'],
+  ['a path that a script computes', (p) => (container(p.hook).command = ['sh', '-c', 'karmada-webhook --cert-dir=/hook-tls/a/"$NAME"']), 'known only in the cluster'],
   ["an injector's files", (p) => { setFlag(p.hook, 'cert-dir', '/injected'); p.hook.spec.template.metadata.annotations = { 'example.com/agent-inject': 'true' }; }, 'no volume'],
   ['files that a script may make', (p) => (container(p.hook).command = ['sh', '-c', 'cp /hook-tls/* /tmp/c && exec karmada-webhook --cert-dir=/tmp/c']), 'no volume'],
   ['a port that a proxy may answer', (p) => (p['hook.svc'].spec.ports[0].targetPort = 9000), 'listens on port 9000'],
