@@ -3,6 +3,7 @@ import { withRig } from './rig/rig.ts';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Api } from './rig/api.ts';
+import { apiServerOnly } from './rig/karmada.ts';
 import { LiveCluster } from './rig/live-cluster.ts';
 import { addedHosts, deployScript, karmadactlInit, oldDeployScript } from './support/installations.ts';
 import { KarmadaProject } from './support/karmada-project.ts';
@@ -51,5 +52,21 @@ for (const [installer, make, dump, algorithm, [installed, other]] of [
       }
     }));
 }
+
+test('an adoption and the move to split can be one commit', () =>
+  withRig(
+    { only: [...apiServerOnly, 'karmada-kube-controller-manager', 'karmada-webhook', 'karmada-aggregated-apiserver'] },
+    async (rig) => {
+      const { manifests, live, secrets, adminKubeconfig } = oldDeployScript();
+      const cluster = await LiveCluster.start(rig, live, adminKubeconfig, secrets);
+      const project = new KarmadaProject('split');
+      project.certplan('import', project.file, '--from', project.write('dump.yaml', toDump(secrets)));
+      assert.is((await cluster.sync('the adoption', project.renderClusters(manifests))).length, rig.pods.length);
+
+      project.certplan('init', project.file);
+      cluster.deleteUnmanagedSecrets();
+      assert.equal(await cluster.sync('the end of the move', project.renderClusters(manifests)), []);
+    },
+  ));
 
 test.run();
