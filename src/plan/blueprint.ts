@@ -24,6 +24,8 @@ export interface Credential extends Omit<CredentialConfig, 'flags' | 'dataKeys' 
   /** Set when several credentials are the same certificate. */
   identity?: string;
   usesTokenKey?: boolean;
+  /** That key's file is also the one that verifies tokens. */
+  verifiesTokens?: boolean;
   names?: string[];
   minimumLifetime?: number;
   /** Servers and clients of one link must trust each other. Default: the authority's name. */

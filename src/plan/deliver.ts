@@ -21,7 +21,9 @@ function contents(credential: ResolvedCredential, { store, trustFor }: Delivery,
   const ca: Content | undefined = trust && { kind: 'trust', trust };
   if (kind === 'signer') return { cert: { kind: 'signingCertificate', authority }, key: { kind: 'signingKey', authority }, ca };
   const { id, usesTokenKey } = store.identity(credential, held);
-  const key: Content = usesTokenKey ? { kind: 'tokenKey' } : { kind: 'key', identity: id, encoding: keys?.encoding };
+  const key: Content = usesTokenKey
+    ? { kind: 'tokenKey', verifies: credential.verifiesTokens }
+    : { kind: 'key', identity: id, encoding: keys?.encoding };
   return { cert: { kind: 'certificate', identity: id }, key, ca };
 }
 

@@ -60,7 +60,8 @@ export type Content =
   | { kind: 'key'; identity: string; encoding?: Encoding }
   | { kind: 'trust'; trust: Trust }
   | { kind: 'signingCertificate' | 'signingKey'; authority: string; encoding?: Encoding }
-  | { kind: 'tokenKey' | 'tokenVerifiers' }
+  /** `verifies` when kube-apiserver takes the public key from this file too. */
+  | { kind: 'tokenKey' | 'tokenVerifiers'; verifies?: boolean }
   | { kind: 'retained'; sealed: string }
   | Kubeconfig;
 

@@ -134,8 +134,11 @@ export class Issuer {
         const [{ key }] = await this.authority(content.authority);
         return key ? keyFile(key, content.encoding) : { text: '', publicPart: '' };
       }
-      case 'tokenKey':
-        return keyFile((await this.signers.tokenKeys())[0]);
+      case 'tokenKey': {
+        const [key] = await this.signers.tokenKeys();
+        // kube-apiserver finds no public key in an ECDSA key in PKCS#8.
+        return keyFile(key, content.verifies && key.type === 'ec' ? 'SEC1' : undefined);
+      }
       case 'tokenVerifiers': {
         const text = [...new Set((await this.signers.tokenKeys()).map(({ spki }) => publicKeyPem(spki)))].join('');
         return { text, publicPart: text, trustPart: text };

@@ -44,6 +44,7 @@ for (const layout of ['legacy', 'split']) {
       ['Opaque', 'Karmada'],
     );
     assertPairs(objects, PAIRS);
+    assert.match(filesOf(objects[0])['karmada.key'], 'BEGIN EC PRIVATE KEY', 'kube-apiserver verifies tokens with no other form');
   });
 }
 

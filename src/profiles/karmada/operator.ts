@@ -146,7 +146,17 @@ export function operatorComponent(
   const { leaves, signers } = packedPairs(layout, `${prefix}-cert`, authorities);
   const credentials = Object.entries(leaves).map(([name, leaf]) => {
     const names = leaf.usage === 'client' ? [] : leaf.authority === 'etcd' ? etcdNames : apiNames;
-    return [name, { ...leaf, identity: `operator/${name}`, names, mount: 'never', dataKeys: { ...leaf.dataKeys, ca: null } }];
+    return [
+      name,
+      {
+        ...leaf,
+        identity: `operator/${name}`,
+        names,
+        mount: 'never',
+        verifiesTokens: true,
+        dataKeys: { ...leaf.dataKeys, ca: null },
+      },
+    ];
   });
   const fields = etcd ? externalEtcdFields(layout, karmada, etcd, problems) : [];
   const restarts = [
