@@ -16,8 +16,8 @@ export function resolveNames(plan: Plan, input: Pick<Input, 'services'>, targets
   const selecting = indexServices(input.services);
   const targetsOf = groupBy(targets, ({ component }) => [component.name]);
   const hosts = new Map(
-    plan.components.map(({ name, hosts: planned, fallbackHosts }) => {
-      const found = (targetsOf.get(name) ?? []).flatMap(({ workload }) =>
+    plan.components.map(({ name, hosts: planned, fallbackHosts, ignoresServices }) => {
+      const found = (ignoresServices ? [] : (targetsOf.get(name) ?? [])).flatMap(({ workload }) =>
         hostsOf(workload, selecting(workload), plan.clusterDomain),
       );
       return [name, planned.length + found.length > 0 ? [...new Set([...planned, ...found])] : fallbackHosts];

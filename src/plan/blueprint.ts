@@ -57,7 +57,16 @@ export interface ComponentBlueprint
     Partial<
       Pick<
         Component,
-        'remote' | 'essential' | 'dialled' | 'owner' | 'forbidden' | 'fallbackHosts' | 'replaces' | 'scratch' | 'access'
+        | 'remote'
+        | 'essential'
+        | 'dialled'
+        | 'owner'
+        | 'forbidden'
+        | 'fallbackHosts'
+        | 'ignoresServices'
+        | 'replaces'
+        | 'scratch'
+        | 'access'
       >
     > {
   aliases?: string[];

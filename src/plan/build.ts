@@ -54,6 +54,7 @@ function emptyComponent(layout: Layout, resolved: ResolvedComponent, problems: D
     hosts: readHosts(layout, resolved, problems),
     fallbackHosts: resolved.fallbackHosts ?? serviceHosts(name, layout.namespace, layout.clusterDomain),
     credentials: resolved.credentials,
+    ignoresServices: resolved.ignoresServices,
     mounts: [],
     flags: [...(resolved.flags ?? [])],
     env: [],

@@ -173,6 +173,8 @@ export interface Component {
   hosts: string[];
   /** Used when neither `hosts` nor the input gives it a name. */
   fallbackHosts: string[];
+  /** Its certificate has a wildcard, so that Services may come and go without changing it. */
+  ignoresServices?: boolean;
   /** What the rest was made from, kept to describe the plan. */
   credentials: ResolvedCredential[];
   mounts: Mount[];

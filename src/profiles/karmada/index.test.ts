@@ -188,6 +188,14 @@ test("an estimator in sight gets its Service's names and no wildcard", async () 
   assert.match(await names(''), '*.karmada-system.svc');
 });
 
+test("in legacy, a new member's estimator changes no Secret", async () => {
+  const project = await karmada();
+  const [east, west] = await Promise.all(
+    ['-east', '-west'].map((member) => project.render(sample('host').replaceAll('-east', member))),
+  );
+  assert.equal(secrets(west.objects), secrets(east.objects));
+});
+
 test('a mistyped component is named', () =>
   assertRefused(
     () => karmada({ components: { 'karmada-api-server': { hosts: ['a.example'] } } }),

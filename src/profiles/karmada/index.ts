@@ -41,8 +41,12 @@ function arrange(layout: Layout, legacy: boolean): Components {
       secrets.push(split.secretName ?? defaultSecretName(component, name));
       if (split.kubeconfig) secrets.push('kubeconfig');
     }
-    // The first release of the split layout had estimators borrow this one.
-    if (component === 'karmada-scheduler-estimator') secrets.push('karmada-metrics-adapter-cert');
+    if (component === 'karmada-scheduler-estimator') {
+      // The first release of the split layout had estimators borrow this one.
+      secrets.push('karmada-metrics-adapter-cert');
+      // Where its certificate is everyone's, a new member must not restart the whole control plane.
+      blueprint.ignoresServices = blueprint.credentials.server?.identity !== undefined;
+    }
     blueprint.replaces = secrets;
   }
   return components;

@@ -25,7 +25,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <d33ac4abeea6d5d359e0a2fb>
+  karmada.config: <ed8b99d5bab03fd58f0d8a3f>
 ---
 apiVersion: v1
 kind: Secret
@@ -53,7 +53,7 @@ data:
   front-proxy-ca.key: ""
   front-proxy-client.crt: <1e23c47a07888a7d7c8bfa61>
   front-proxy-client.key: <89eeba31622f02a8b871945f>
-  karmada.crt: <648da81c58981eb10db7a212>
+  karmada.crt: <838f7478c98a7dfdb629f45b>
   karmada.key: <f0be9465b6f61591dd9e31c9>
   sa.pub: <803dbf0be17eca6dda4070b8>
 ---
@@ -68,7 +68,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <d33ac4abeea6d5d359e0a2fb>
+  karmada.config: <ed8b99d5bab03fd58f0d8a3f>
 ---
 apiVersion: v1
 kind: Secret
@@ -81,7 +81,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <d33ac4abeea6d5d359e0a2fb>
+  karmada.config: <ed8b99d5bab03fd58f0d8a3f>
 ---
 apiVersion: v1
 kind: Secret
@@ -94,7 +94,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  tls.crt: <648da81c58981eb10db7a212>
+  tls.crt: <838f7478c98a7dfdb629f45b>
   tls.key: <f0be9465b6f61591dd9e31c9>
 ---
 apiVersion: v1
@@ -108,7 +108,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <d33ac4abeea6d5d359e0a2fb>
+  karmada.config: <ed8b99d5bab03fd58f0d8a3f>
 ---
 apiVersion: v1
 kind: Secret
@@ -121,7 +121,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <d33ac4abeea6d5d359e0a2fb>
+  karmada.config: <ed8b99d5bab03fd58f0d8a3f>
 ---
 # The API that members and people talk to.
 apiVersion: apps/v1
@@ -225,7 +225,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-aggregated-apiserver
         certplan.dev/volumes: karmada-config,karmada-cert
-        certplan.dev/checksum: sha256:5fb74cb528dc6a7ec94e489b92b85f06
+        certplan.dev/checksum: sha256:f8cae9e92cf7795a34f55ee0e5c2554b
         certplan.dev/keys: etcd=eebc7191+aa7586ba,main=a11af03a+11c21bd3,token=86a8b30a+632c54ab
     spec:
       containers:
@@ -296,7 +296,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: kube-controller-manager
         certplan.dev/volumes: karmada-config,karmada-cert
-        certplan.dev/checksum: sha256:491c7d90891ea5447d4a6f8079753484
+        certplan.dev/checksum: sha256:fc61be450ca08226c27adf40430ec9f9
         certplan.dev/keys: main=a11af03a+11c21bd3,token=86a8b30a+632c54ab
     spec:
       containers:
@@ -354,7 +354,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-controller-manager
         certplan.dev/volumes: karmada-config
-        certplan.dev/checksum: sha256:9b38b0299a8a6bf9e6ed5cd9f2f50695
+        certplan.dev/checksum: sha256:af0c5e63649c507a284090ff739c79b5
         certplan.dev/keys: main=a11af03a+11c21bd3,token=86a8b30a+632c54ab
     spec:
       containers:
@@ -453,7 +453,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-scheduler
         certplan.dev/volumes: karmada-config,karmada-cert
-        certplan.dev/checksum: sha256:e3e06e875d3c1e84704266f40852a077
+        certplan.dev/checksum: sha256:88fca4882b9553dc4813a97281ebba80
         certplan.dev/keys: main=a11af03a+11c21bd3,token=86a8b30a+632c54ab
     spec:
       containers:
@@ -505,7 +505,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-scheduler-estimator
         certplan.dev/volumes: karmada-cert
-        certplan.dev/checksum: sha256:4a6a852236053ef42b2d4d9ae2f7c131
+        certplan.dev/checksum: sha256:e2a17080cb05c9370ed8e3f53006c8d8
         certplan.dev/keys: main=a11af03a+11c21bd3,token=86a8b30a+632c54ab
     spec:
       containers:
@@ -560,7 +560,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-webhook
         certplan.dev/volumes: karmada-config,karmada-webhook-cert
-        certplan.dev/checksum: sha256:ce36553b89561971f6bb272f66268686
+        certplan.dev/checksum: sha256:aa7dc45649d6e63b4094fc3ddbd091d1
         certplan.dev/keys: main=a11af03a+11c21bd3,token=86a8b30a+632c54ab
     spec:
       containers:

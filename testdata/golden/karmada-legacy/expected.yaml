@@ -25,7 +25,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <fe4847b15cd3d83dbbe5c418>
+  karmada.config: <f7bc16568e48db5c40c73a28>
 ---
 apiVersion: v1
 kind: Secret
@@ -53,7 +53,7 @@ data:
   front-proxy-ca.key: <18b8991170faf5e0f7cd79fb>
   front-proxy-client.crt: <e06c41cbc402ec1457f4bfec>
   front-proxy-client.key: <79b1d767726ddb0dc4326568>
-  karmada.crt: <c81bb830d14f81923261a8d4>
+  karmada.crt: <0326f729518234c4379c99ab>
   karmada.key: <088d3be2160d42c09311d5e9>
   sa.pub: <554d617e540b0a429879af77>
 ---
@@ -68,7 +68,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <fe4847b15cd3d83dbbe5c418>
+  karmada.config: <f7bc16568e48db5c40c73a28>
 ---
 apiVersion: v1
 kind: Secret
@@ -81,7 +81,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <fe4847b15cd3d83dbbe5c418>
+  karmada.config: <f7bc16568e48db5c40c73a28>
 ---
 apiVersion: v1
 kind: Secret
@@ -94,7 +94,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  tls.crt: <c81bb830d14f81923261a8d4>
+  tls.crt: <0326f729518234c4379c99ab>
   tls.key: <088d3be2160d42c09311d5e9>
 ---
 apiVersion: v1
@@ -108,7 +108,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <fe4847b15cd3d83dbbe5c418>
+  karmada.config: <f7bc16568e48db5c40c73a28>
 ---
 apiVersion: v1
 kind: Secret
@@ -121,7 +121,7 @@ metadata:
     certplan.dev/renews: "2032-01-01T00:00:00Z"
 type: Opaque
 data:
-  karmada.config: <fe4847b15cd3d83dbbe5c418>
+  karmada.config: <f7bc16568e48db5c40c73a28>
 ---
 # The API that members and people talk to.
 apiVersion: apps/v1
@@ -225,7 +225,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-aggregated-apiserver
         certplan.dev/volumes: karmada-config,karmada-cert
-        certplan.dev/checksum: sha256:6a88b2f73cdd2c5653fc62fa7ae96ab0
+        certplan.dev/checksum: sha256:83bbb4ae735623a5a541aa7c90bc14bf
         certplan.dev/keys: etcd=6ba1d448,main=e252f64a,token=877e1b51
     spec:
       containers:
@@ -296,7 +296,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: kube-controller-manager
         certplan.dev/volumes: karmada-config,karmada-cert
-        certplan.dev/checksum: sha256:c77827029c2f22ce2fc3be21bf66b610
+        certplan.dev/checksum: sha256:1d517e995fc71c394964083be885efdc
         certplan.dev/keys: main=e252f64a,token=877e1b51
     spec:
       containers:
@@ -354,7 +354,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-controller-manager
         certplan.dev/volumes: karmada-config
-        certplan.dev/checksum: sha256:062eb309705c9455dbd41ce3c0c6b6bc
+        certplan.dev/checksum: sha256:867c888899ffce15d9f0ff9c3b52e7d3
         certplan.dev/keys: main=e252f64a,token=877e1b51
     spec:
       containers:
@@ -453,7 +453,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-scheduler
         certplan.dev/volumes: karmada-config,karmada-cert
-        certplan.dev/checksum: sha256:c15e7151431af4b4491e01db87b2a4fc
+        certplan.dev/checksum: sha256:3fb770f5ad5b4aa352597085f4ecd575
         certplan.dev/keys: main=e252f64a,token=877e1b51
     spec:
       containers:
@@ -505,7 +505,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-scheduler-estimator
         certplan.dev/volumes: karmada-cert
-        certplan.dev/checksum: sha256:dffa30e24fcb526dacef9729ab23b3e4
+        certplan.dev/checksum: sha256:6d853bc6b68c49e2e76063b887b71183
         certplan.dev/keys: main=e252f64a,token=877e1b51
     spec:
       containers:
@@ -560,7 +560,7 @@ spec:
         certplan.dev/wired-by: karmada-system/golden
         certplan.dev/components: karmada-webhook
         certplan.dev/volumes: karmada-config,karmada-webhook-cert
-        certplan.dev/checksum: sha256:33e74e581d72b0f6066d5d9e5851c743
+        certplan.dev/checksum: sha256:4ef1dde6571885f09fe1565fe3ba531d
         certplan.dev/keys: main=e252f64a,token=877e1b51
     spec:
       containers:
