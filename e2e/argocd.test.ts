@@ -6,6 +6,7 @@ import * as assert from 'uvu/assert';
 import { deployment, smallApp, smallLayout, snapshot } from '../src/testing/small-app.ts';
 import { writeChart } from './support/charts.ts';
 import { tempFolder, writeFile } from './support/folders.ts';
+import { blocksOf } from './support/guides.ts';
 import { find, ofKind, parseObjects, secretFile, toYaml } from './support/objects.ts';
 import { Sidecar, shipped } from './support/sidecar.ts';
 import { tool } from './support/tools.ts';
@@ -144,6 +145,19 @@ test('a kustomization with a base, a patch and a built-in plugin is built, and t
   const { metadata, spec } = find(generate(repo), 'Deployment', 'worker');
   assert.equal([metadata.labels, spec.replicas, spec.template.spec.volumes.length], [{ team: 'red' }, 3, 1]);
   assert.equal(snapshot(repo.folder), before);
+});
+
+test('the kustomization of docs/kustomize.md works as it is', () => {
+  const [pki, host] = blocksOf('docs/kustomize.md', 'yaml', 'As a transformer');
+  const repo = kustomization(`resources: [all.yaml]\n${host}`, {
+    'app/layout.yaml': undefined,
+    'pki/certplan.yaml': red.layout,
+    'pki/kustomization.yaml': pki,
+  });
+  const parameters = { layout: '../pki/certplan.yaml' };
+  assert.is(ofKind(generate(repo, { parameters }), 'Secret').length, 2);
+  repo.write('pki/kustomization.yaml', `${pki}patches: []\n`);
+  assertRefused(repo, 'may have only `resources`', { parameters });
 });
 
 const url = 'https://example.invalid/file.yaml';

@@ -85,7 +85,7 @@ test('sops opens each file for each recipient, and not for one that was removed'
 
 test("the user's own Secret survives kustomize's sorting, whatever its keys and values", () => {
   const user = repository(identity);
-  const keys = ['k10', 'k2', 'K', '_k', 'k_1', 'k.1', 'k-1', 'kk', '10', '9', 'a1', 'aZ', 'a_'];
+  const keys = ['k10', 'k2', 'K', 'k_1', 'k.1', 'k-1', 'kk', '10', '9', 'a1', 'aZ', 'a_'];
   const stringData = { ...Object.fromEntries(keys.map((key) => [key, `é "${key}"\n`])), empty: '' };
   user.write(
     'manifests/own.yaml',

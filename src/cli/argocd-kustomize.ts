@@ -25,6 +25,8 @@ const PLAIN_FIELDS = `apiVersion kind metadata openapi namePrefix nameSuffix nam
 const LOADED = /^(paths?|files|envs?|crds|configurations|patchesStrategicMerge|targetFilePath)$/iu;
 /** The user's own names are the keys of these. */
 const FREE_FORM = /^(annotations|commonAnnotations|commonLabels|pairs)$/;
+/** The validator of docs/kustomize.md, which fails a build that has not run the function. */
+const SKIP_GUARD = 'fail-unless-certplan-ran';
 
 function refuseUrls(value: unknown, place: Place, field: Path = [], isLoaded = false): void {
   if (isLoaded && typeof value === 'string' && /^([^=\n]*=)?https?:/i.test(value)) {
@@ -48,11 +50,7 @@ class Vetting {
 
   visit(folder: string): void {
     if (this.kustomizations.has(folder)) return;
-    const name = KUSTOMIZATIONS.find((candidate) => existsSync(join(folder, candidate)));
-    if (!name) refuse('is listed as a base, and has no kustomization.yaml', { file: this.repository.nameOf(folder) });
-    const file = this.repository.nameOf(join(folder, name));
-    const content = parseYaml(readText(join(folder, name)), file) ?? {};
-    if (!isMap(content)) refuse('must be a map', { file });
+    const { name, file, content } = this.read(folder);
     this.kustomizations.set(folder, { name, content });
     refuseUrls(content, { file });
 
@@ -71,6 +69,14 @@ class Vetting {
     }
   }
 
+  private read(folder: string): { name: string; file: string; content: ValueMap } {
+    const name = KUSTOMIZATIONS.find((candidate) => existsSync(join(folder, candidate)));
+    if (!name) refuse('is listed in a kustomization, and has no kustomization.yaml', { file: this.repository.nameOf(folder) });
+    const file = this.repository.nameOf(join(folder, name));
+    const content = parseYaml(readText(join(folder, name)), file) ?? {};
+    return isMap(content) ? { name, file, content } : refuse('must be a map', { file });
+  }
+
   private locate(entry: string, folder: string, place: Place): string {
     const message = 'is missing, remote or outside the repository; commit it, and name it by a relative path';
     return this.repository.locate(entry, folder) ?? refuse(message, place);
@@ -86,10 +92,25 @@ class Vetting {
   /** The built-in plugins of an entry, inline. The layout is left out: it is rendered afterwards. */
   private plugins(entry: string, folder: string, place: Place): string[] {
     const path = /\n|^\s*\{/.test(entry) ? undefined : this.locate(entry, folder, place);
-    if (path && statSync(path).isDirectory()) refuse('is a folder; list the files of its built-in plugins', place);
-    const configs = path ? readStream(readText(path), this.repository.nameOf(path)) : readStream(entry, place.file);
+    if (path === undefined) return this.builtins(readStream(entry, place.file));
+    return (statSync(path).isDirectory() ? this.pluginFiles(path) : [path]).flatMap((file) => {
+      const configs = readStream(readText(file), this.repository.nameOf(file));
+      return this.builtins(configs.filter((config) => !(file === this.layoutFile && isLayout(config))));
+    });
+  }
+
+  /** A build of the folder could patch a URL into a plugin, so it may only list files. */
+  private pluginFiles(folder: string): string[] {
+    const { file, content } = this.read(folder);
+    const { resources } = content;
+    if (!Array.isArray(resources) || Object.keys(content).some((key) => !['apiVersion', 'kind', 'resources'].includes(key)))
+      refuse('is a kustomization of plugins, which may have only `resources`; list their files there', { file });
+    return resources.map((entry, index) => this.locate(String(entry), folder, { file, field: ['resources', index] }));
+  }
+
+  private builtins(configs: readonly Resource[]): string[] {
     return configs.flatMap((config) => {
-      if (path === this.layoutFile && isLayout(config)) return [];
+      if (config.name === SKIP_GUARD) return [];
       if (config.apiVersion !== 'builtin' || /helm/i.test(config.kind))
         refuse("is a plugin, and no repository's code runs beside the seeds; commit what it makes", config.place());
       refuseUrls(config.read(), config.place());
