@@ -257,6 +257,7 @@ test('a result that Argo CD would prune or misplace by is refused', () => {
   assertRefused(chart({ 'app/manifests.txt': '' }), 'has no manifests beside it');
   assertRefused(repository({ 'app/broken.yaml': 'a: [' }), 'broken.yaml');
   assertRefused(repository({ 'app/sub/kustomization.yaml': 'resources: []' }), 'would be ignored');
+  assertRefused(repository({ 'app/more.jsonnet': '[]' }), 'is Jsonnet');
   const bare = repository({ 'app/all.yaml': toYaml(smallApp).replaceAll('  namespace: apps\n', '') });
   assertRefused(bare, 'Argo CD would put it in other', { env: { ARGOCD_APP_NAMESPACE: 'other' } });
   const encrypting = repository();

@@ -75,6 +75,11 @@ function readFolder(): Promise<Resource[]> {
     const message = `lies in a folder of plain manifests, where its ${basename(nested.path)} would be ignored`;
     refuse(`${message}; point the application's path at it, or list it in a kustomization`, { file: nested.path });
   }
+  const [jsonnet] = filesAt('.', (name) => name.endsWith('.jsonnet'));
+  if (jsonnet)
+    refuse('is Jsonnet, which the plugin does not run, so its objects would be pruned; commit them as YAML', {
+      file: jsonnet.path,
+    });
   return readManifests(['.']);
 }
 
