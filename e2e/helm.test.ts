@@ -1,11 +1,14 @@
 // Real Helm 3 and 4 with certplan as the post-renderer.
+import { withRig } from './rig/rig.ts';
 import { readFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { smallApp, smallLayout } from '../src/testing/small-app.ts';
+import { apiServerOnly, install } from './rig/karmada.ts';
 import { postRender, writeChart } from './support/charts.ts';
+import { KarmadaProject } from './support/karmada-project.ts';
 import { find, ofKind, parseObjects, toYaml } from './support/objects.ts';
-import { upstreamPath } from './support/upstream.ts';
+import { karmadaObjects, upstreamPath } from './support/upstream.ts';
 import { Workspace } from './support/workspace.ts';
 
 for (const version of [3, 4] as const) {
@@ -37,5 +40,31 @@ for (const version of [3, 4] as const) {
     assert.match(stderr, "comes from Karmada's Helm chart", stderr);
   });
 }
+
+test('both install into a real API server, and an upgrade renews', async () => {
+  const cluster = new KarmadaProject('split');
+  await withRig({ only: apiServerOnly }, async (rig) => {
+    const host = cluster.render(cluster.file, karmadaObjects('karmada-deploy').host);
+    const admin = await install(rig, { host, api: [] }, cluster.adminKubeconfig());
+    for (const version of [3, 4] as const) {
+      const user = new Workspace();
+      user.env.KUBECONFIG = user.write('kubeconfig', cluster.adminKubeconfig());
+      user.write('certplan.yaml', smallLayout());
+      user.certplan('init', 'certplan.yaml');
+      writeChart(user, 'chart', toYaml(smallApp));
+      const upgrade = async () => {
+        const { status, stderr } = postRender(user, version, 'upgrade --install --create-namespace');
+        assert.is(status, 0, stderr);
+        const { data } = await admin.get('/api/v1/namespaces/apps/secrets/api-cert');
+        assert.equal(data, find(user.render('certplan.yaml', smallApp), 'Secret', 'api-cert').data);
+        return data;
+      };
+      const installed = await upgrade();
+      user.certplan('renew', 'certplan.yaml');
+      assert.not.equal(await upgrade(), installed);
+      user.run('helm', ['uninstall', 'app', '--namespace', 'apps']);
+    }
+  });
+});
 
 test.run();

@@ -13,13 +13,13 @@ export function writeChart(workspace: Workspace, folder: string, manifests: stri
 }
 
 /** Renders ./chart through ./certplan.yaml. Helm's stderr is a pipe, as in CI. */
-export function postRender(workspace: Workspace, version: 3 | 4): Outcome {
+export function postRender(workspace: Workspace, version: 3 | 4, verb = 'template'): Outcome {
   const prefix = join(workspace.home, `helm${version}`);
   rmSync(prefix, { recursive: true, force: true });
   mkdirSync(join(prefix, 'lib/node_modules'), { recursive: true });
   symlinkSync(projectRoot, join(prefix, 'lib/node_modules/certplan'));
   const PATH = [dirname(tool(version === 3 ? 'helm3' : 'helm')), workspace.env.PATH].join(delimiter);
-  const commands = blocksOf('docs/helm.md', 'sh', `Helm ${version}`).join('');
+  const commands = blocksOf('docs/helm.md', 'sh', `Helm ${version}`).join('').replace('helm template', `helm ${verb}`);
   const { stdout, ...outcome } = workspace.attempt(
     'bash',
     ['-euo', 'pipefail', '-c', `{ (\n${commands}) 2>&1 >&3 | cat >&2; } 3>&1`],
