@@ -204,7 +204,7 @@ test('pods that cannot trust two CAs are not led into a rotation', async () => {
     { apiVersion: 'operator.karmada.io/v1alpha1', kind: 'Karmada', metadata: { name: 'demo', namespace: 'karmada-system' } },
   ];
   await project.rotate();
-  await assertRefused(() => project.render(karmada), 'cannot trust two keys', '--force');
+  await assertRefused(() => project.render(karmada), 'cannot overlap two keys');
   project.step();
   project.step();
   assert.is(

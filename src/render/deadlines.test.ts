@@ -90,8 +90,8 @@ test("an imported CA's end is announced long before it cuts a leaf short, and a 
   assert.is(leafEnd(last), end);
   assert.is(certificateIn(last.objects, 'karmada-webhook-cert', 'ca.crt').toString(), ca.cert);
 
-  project.now = end;
-  await assertRefused(() => project.snapshot(), 'expired on', 'rotate --authority main', '--force');
+  for (project.now of [end + 1000 * DAY, end])
+    await assertRefused(() => project.snapshot(), 'authorities.main', 'expired on', 'rotate --authority main', '--force');
   await assertRefused(() => project.renew('karmada-webhook'), 'main has expired', 'rotate --authority main');
   await project.rotate('main');
   await assertRefused(() => project.snapshot(), 'finish its rotation', '--force');

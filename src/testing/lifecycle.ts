@@ -2,10 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { pairFiles } from '../../e2e/support/installations.ts';
 import { formatDiagnostic } from '../diagnostics.ts';
-import { readStream } from '../krm/stream.ts';
+import { readStream, writeStream } from '../krm/stream.ts';
 import { renew } from '../lifecycle/renew.ts';
 import { startRotation, stepRotation } from '../lifecycle/rotate.ts';
 import { rotationNotes } from '../lifecycle/rotation-notes.ts';
+import { runPipeline } from '../pipeline.ts';
 import { planFor } from '../profiles/index.ts';
 import { proveStage } from '../render/rollout.ts';
 import { sidesOf } from './acceptance.ts';
@@ -50,8 +51,17 @@ export class AgingProject extends Project {
 
   /** A render of Karmada, with what it presents and trusts. */
   async snapshot(input = controlPlane) {
-    const rendered = await this.render(input);
-    return { ...rendered, ...sidesOf(rendered.objects), time: this.now };
+    // Not through `render`, which spends most of its time parsing the output again.
+    const job = {
+      layout: this.layout,
+      resources: readStream(input, 'input.yaml'),
+      readKeyring: () => this.keyring,
+      now: this.now,
+    };
+    const { resources, diagnostics } = await runPipeline(job);
+    const objects = resources.map((resource) => structuredClone(resource.read()));
+    const messages = diagnostics.map(formatDiagnostic).join('\n');
+    return { text: writeStream(resources), objects, messages, ...sidesOf(objects), time: this.now };
   }
 
   #moveTo(state) {
