@@ -10,7 +10,7 @@ import { type Matches, matchComponents, reportAbandoned } from './match.ts';
 import type { Material } from './material.ts';
 import { type Merged, keepInputTypes, mergeProducts } from './merge.ts';
 import { type Names, resolveNames } from './names.ts';
-import { type Product, grantsAnchor, isMadeBy, keyOf, planProducts } from './products.ts';
+import { type Product, grantsAnchor, keyOf, planProducts, wantsEverything } from './products.ts';
 import { wireOwner, wireWorkload } from './wire.ts';
 
 /** Where a plan meets an input. */
@@ -26,13 +26,11 @@ function reportMissing(fit: Fit, problems: Diagnostic[]): void {
   const { plan, input, targets, owners, claims } = fit;
   if (problems.every(({ severity }) => severity !== 'error')) reportAbandoned(plan, input, targets, problems);
   const found = new Set([...targets, ...owners].map(({ component }) => component));
-  const [foreign] = input.objects.filter((object) => !isMadeBy(object, plan));
   if (
     found.size === 0 &&
     claims.length === 0 &&
     !grantsAnchor(plan, input, fit, claims) &&
-    foreign &&
-    plan.emit !== 'all' &&
+    !wantsEverything(plan, input) &&
     problems.every(({ severity }) => severity !== 'error')
   ) {
     const names = plan.components.slice(0, 4).map(({ name }) => name);

@@ -35,6 +35,20 @@ export function isMadeBy(resource: Resource, plan: Plan): boolean {
   return annotationsOf(resource)[MADE_BY] === plan.owner;
 }
 
+/**
+ * An empty input asks for all of the control plane's objects, and so does that output when it is fed back.
+ * What is left over from another cluster's render must not draw them there.
+ */
+export function wantsEverything(plan: Plan, { objects }: Input): boolean {
+  if (plan.emit === 'all') return true;
+  if (!objects.every((object) => isMadeBy(object, plan))) return false;
+  const local = plan.components.flatMap(({ remote, secrets, requests }) =>
+    remote ? [] : [...secrets.map(({ name }) => name), ...requests.map(({ secretName }) => secretName)],
+  );
+  const telling = objects.filter(({ kind }) => /^(Secret|Certificate|Namespace)$|Role/.test(kind));
+  return telling.length === 0 || telling.some(({ kind, name }) => kind !== 'Namespace' && local.includes(name));
+}
+
 export function fileOf({ beside, fileName }: Product): string {
   return posix.join(posix.dirname(beside?.file ?? ''), fileName);
 }
@@ -70,8 +84,7 @@ export function planProducts(
   problems: Diagnostic[],
 ): Map<string, Product> {
   const products = new Map<string, Product>();
-  // What an earlier render made is no reason to make less.
-  const everything = plan.emit === 'all' || input.objects.every((object) => isMadeBy(object, plan));
+  const everything = wantsEverything(plan, input);
 
   function add({ name: component, secrets, requests }: Component, namespace: string, wanted: boolean, beside?: Resource): void {
     for (const secret of secrets) {

@@ -96,7 +96,7 @@ export interface Survey {
     flags: Map<string, string>;
     place: Place;
   }[];
-  /** The objects of a type, such as `Karmada.operator.karmada.io`. */
+  /** The objects of a type, such as `Deployment.apps`. */
   objects(
     type: string,
   ): { name: string; namespace: string; read(path: (string | number)[]): unknown; place(path?: (string | number)[]): Place }[];

@@ -145,7 +145,7 @@ export function sparkBlueprint(layout: Layout, survey: Survey): Blueprint {
 
   const flags = {
     ...mode.flags,
-    ...(!mounted && secretName !== names['webhook-secret-name'] && { 'webhook-secret-name': secretName }),
+    ...(!mounted && secretName !== webhook?.flags.get('webhook-secret-name') && { 'webhook-secret-name': secretName }),
     ...(mounted && config?.mountPath && { 'webhook-cert-dir': config.mountPath }),
     ...(mounted && config?.dataKeys?.cert && { 'webhook-cert-name': config.dataKeys.cert }),
     ...(mounted && config?.dataKeys?.ca && { 'webhook-ca-bundle-file': `${certDir}/${config.dataKeys.ca}` }),

@@ -3,7 +3,7 @@ import { DAY, formatTime } from '../config/time.ts';
 import type { KeyRecord } from '../config/types.ts';
 import { type Diagnostic, warning } from '../diagnostics.ts';
 import type { Fit } from '../manifests/adapter.ts';
-import { isMadeBy, plainProduct } from '../manifests/products.ts';
+import { wantsEverything, plainProduct } from '../manifests/products.ts';
 import type { Identity, Plan } from '../plan/plan.ts';
 import { recordOf, timeOf } from '../plan/schedule.ts';
 import { IMPORT_NOTICE } from './deadlines.ts';
@@ -104,7 +104,6 @@ export function planAlerts(fit: Fit, { layout, vault, now }: Issuer, problems: D
   };
   // The Karmada API and the members have no such kind, and would refuse the whole sync.
   const beside = targets.find(({ component }) => !component.remote)?.workload.resource ?? owners[0]?.resource;
-  const isGenerator =
-    targets.length + claims.length === 0 && (plan.emit === 'all' || input.objects.every((object) => isMadeBy(object, plan)));
+  const isGenerator = targets.length + claims.length === 0 && wantsEverything(plan, input);
   products.set(...plainProduct(rule, beside !== undefined || isGenerator, beside));
 }

@@ -80,6 +80,15 @@ test('an agent that cannot be served is refused', async () => {
   await assertRefused(() => fleet({ karmada: { members: ['m'.repeat(44)] } }), 'members[0]', '64');
 });
 
+test("what is left of a member's render, or of the API's, never draws the control plane's keys", async () => {
+  const project = await fleet();
+  for (const input of [agent, sample('karmada-api')]) {
+    const left = (await project.render(input)).objects.filter(({ metadata }) => metadata.annotations?.['certplan.dev/made-by']);
+    await assertRefused(() => project.render(left), 'nothing in the input matches');
+  }
+  assert.ok(namesIn((await project.settle()).objects, 'Secret').includes('karmada-apiserver-cert'));
+});
+
 const registrations = {
   'its caBundles': sample('karmada-api'),
   'its Namespace': 'apiVersion: v1\nkind: Namespace\nmetadata: {name: karmada-cluster}\n',
