@@ -144,8 +144,9 @@ test('self-signed hands back a Secret that the webhook keeps, and no CA key', as
 });
 
 test('self-signed cannot overlap two CAs, so it is refused during a rotation', async () => {
-  const project = await spark(inMode('self-signed'));
+  const project = await spark();
   project.save(await startRotation({ ...project.context, only: [] }));
+  Object.assign(project.spec, inMode('self-signed'));
   await assertRefused(() => project.render(chart), 'until the rotation has ended');
 });
 
