@@ -98,11 +98,12 @@ test('cainjector is refused where it could not work, or would overwrite hooks of
 test("an external writer's value stays, beside one of ours too", async () => {
   const external = serving({}, { caBundle: { writer: 'external' } }, 'web');
   const project = await Project.create({ components: { ...serving().components, ...external.components } });
-  const input = [...app, workload('web'), service('web'), hooks(['api', dialling(base64(theirs), 'web')])];
+  const published = theirs + ourCa((await project.render(app)).objects);
+  const input = [...app, workload('web'), service('web'), hooks(['api', dialling(base64(published), 'web')])];
   const { objects, text } = await project.settle(input);
-  assert.equal(bundlesIn(objects), [ourCa(objects), theirs]);
+  assert.equal(bundlesIn(objects), [ourCa(objects), published]);
   project.spec.caBundle = { writer: 'external' };
-  assert.equal(bundlesIn((await project.settle(text)).objects), [undefined, theirs]);
+  assert.equal(bundlesIn((await project.settle(text)).objects), [undefined, published]);
 });
 
 test('a second writer of a caBundle is refused, and both are named', async () => {
