@@ -253,6 +253,19 @@ test('a stage that was edited by hand is refused, by `init --keep-keys` too', as
   await assertRefused(() => project.snapshot(), 'the state is damaged');
 });
 
+for (const layout of ['split', 'legacy']) {
+  test(`${layout}: seeds that are lost at any stage are recovered from the cluster`, async () => {
+    for (const stage of [0, 1, 2, 3]) {
+      const project = await AgingProject.karmada({ layout });
+      for (let reached = 0; reached < stage; reached++) await (reached === 0 ? project.rotate() : project.step());
+      const running = await project.snapshot();
+      await project.import(running.objects, { newKeys: true });
+      project.keyring.seeds = project.keyring.seeds.slice(-1);
+      assert.equal(mutualRefusals(running, await project.snapshot(), project.now), [], `at stage ${stage}`);
+    }
+  });
+}
+
 test('an authority cannot come or go during a rotation', async () => {
   const components = { api: { credentials: { server: { usage: 'server', authority: 'one' } } } };
   const project = new AgingProject({ authorities: { one: {} }, components });
