@@ -11,7 +11,7 @@ import { kubeconfigFor, newAuthority, newKey, newLeaf, publicKeyOf } from './sup
 import { karmadaObjects } from './support/upstream.ts';
 import { Workspace } from './support/workspace.ts';
 
-/** Each code's share of the sample. CHECK_MUTATIONS=all runs every mutation. */
+/** Each code's share of the sample. CHECK_MUTATIONS picks by a pattern instead: `.` is every mutation. */
 const SAMPLE = { seed: 7, perCode: 1, harmless: 4 };
 const server = 'https://karmada-apiserver.karmada-system.svc.cluster.local:5443';
 const [API, KCM, AGGREGATED, WEBHOOK] = ['apiserver', 'kube-controller-manager', 'aggregated-apiserver', 'webhook'].map(
@@ -146,15 +146,26 @@ function judged([name, mutate]) {
 }
 
 function sample() {
+  const pattern = process.env.CHECK_MUTATIONS;
+  if (pattern) return [...mutations].filter(([name]) => new RegExp(pattern).test(name)).map(judged);
   const [shuffled] = fc.sample(fc.shuffledSubarray([...mutations], { minLength: mutations.size }), {
     seed: SAMPLE.seed,
     numRuns: 1,
   });
   const taken = new Map();
-  return shuffled.map(judged).filter(({ code }) => {
+  const chosen = shuffled.map(judged).filter(({ code }) => {
     taken.set(code, (taken.get(code) ?? 0) + 1);
-    return process.env.CHECK_MUTATIONS === 'all' || taken.get(code) <= (code === 'none' ? SAMPLE.harmless : SAMPLE.perCode);
+    return taken.get(code) <= (code === 'none' ? SAMPLE.harmless : SAMPLE.perCode);
   });
+  assert.equal(
+    new Set(chosen.map(({ code }) => code)),
+    new Set(
+      'none missing-file key-mismatch untrusted wrong-name wrong-usage proxy-name expired not-yet-valid bundle encoding'.split(
+        ' ',
+      ),
+    ),
+  );
+  return chosen;
 }
 
 let accounts = 0;
@@ -192,7 +203,7 @@ async function deploy(rig, admin, { host, api }, pods) {
   await sleep(1500);
 }
 
-/** A failure needs evidence: a process that exits, or one that logs a refusal. A mere timeout fails the test. */
+/** A failure needs evidence: a pod that cannot start or that exits, or a logged refusal. A mere timeout fails the test. */
 async function failureOf(rig, admin, mutated) {
   const pods = podsReading(rig, mutated);
   // Stopped first, so that the evidence is about a process that started on the mutation.
@@ -203,7 +214,7 @@ async function failureOf(rig, admin, mutated) {
     .then(() => eventually(() => state.over || exercise(rig, admin, pods), 60))
     .then(() => (state.passed = true))
     .catch((error) =>
-      / exited\n/.test(error.message) ? (state.failure ??= error.message.split('\n')[0]) : (state.error = error),
+      / exited\n|has no key/.test(error.message) ? (state.failure ??= error.message.split('\n')[0]) : (state.error = error),
     );
   while (!state.failure && !state.passed && !state.error) {
     await sleep(100);
@@ -227,14 +238,7 @@ async function failureOf(rig, admin, mutated) {
 test('a sample of mutated renders fails on real servers exactly when check says so', () =>
   withRig({ only }, async (rig) => {
     const chosen = sample();
-    assert.equal(
-      new Set(chosen.map(({ code }) => code)),
-      new Set(
-        'none missing-file key-mismatch untrusted wrong-name wrong-usage proxy-name expired not-yet-valid bundle encoding'.split(
-          ' ',
-        ),
-      ),
-    );
+    assert.ok(chosen.length > 0);
     const kubeconfig = work.certplan('kubeconfig', 'layout.yaml', '--user=admin', '--group=system:masters', `--server=${server}`);
     const admin = await install(rig, sound, kubeconfig);
     const disagreements = [];
