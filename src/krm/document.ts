@@ -21,6 +21,8 @@ export class Document {
   readonly offset: number;
   readonly text: string;
   private readonly parsed: Parsed;
+  /** What each map and list holds, once a path has led through it: one of thousands of entries is asked for each in turn. */
+  private readonly steps = new Map<Node, ReadonlyMap<string | number, Node>>();
 
   constructor(source: Source, { start, end }: Range = { start: 0, end: source.text.length }) {
     this.source = source;
@@ -114,8 +116,12 @@ export class Document {
   }
 
   child(node: Node, step: string | number): Node | undefined {
-    if (typeof step === 'number') return this.isList(node) ? this.children(node)[step] : undefined;
-    return this.isMap(node) ? this.members(node).get(step) : undefined;
+    let steps = this.steps.get(node);
+    if (!steps) {
+      steps = this.isMap(node) ? this.members(node) : new Map(this.isList(node) ? this.children(node).entries() : []);
+      this.steps.set(node, steps);
+    }
+    return steps.get(step);
   }
 
   find(node: Node, path: Path): Node | undefined {
