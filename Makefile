@@ -35,4 +35,4 @@ e2e: build
 
 bench: build
 	bash scripts/install-tools.sh
-	@env -u NODE_EXTRA_CA_CERTS $(TSX) bench/run.ts
+	@env -u NODE_EXTRA_CA_CERTS $(TSX) bench/run.ts $(ROWS)
