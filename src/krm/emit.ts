@@ -88,7 +88,8 @@ export function mapTree(pairs: readonly (readonly [string, Tree])[]): Tree {
 }
 
 export function treeOf(value: unknown, model?: Model): Tree {
-  const within = (node: Node | undefined): Model | undefined => (model && node !== undefined ? { ...model, node } : undefined);
+  const within = (node: Node | undefined): Model | undefined =>
+    model && node !== undefined ? { document: model.document, node } : undefined;
   if (Array.isArray(value)) {
     const items = model?.document.isList(model.node) ? model.document.children(model.node) : [];
     const old = items.length === value.length ? undefined : items.map((item) => model?.document.value(item));

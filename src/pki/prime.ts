@@ -20,7 +20,7 @@ import { inverse, toBytes, toInteger } from './integers.ts';
 import { HASH_OIDS } from './oids.ts';
 
 /** Past this, one more division costs more than the powers that it saves. */
-const SIEVE_LIMIT = 20_000;
+const SIEVE_LIMIT = 10_000;
 /** The most that det-keygen suggests for any size. */
 const MILLER_RABIN_ROUNDS = 5;
 /** Candidates under test at once, so that a lone key also keeps two cores busy. */
