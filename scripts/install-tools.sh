@@ -34,7 +34,7 @@ conda main kustomize=5.8.1 kubernetes-helm=4.2.0 kubernetes-server=1.34.3 kubern
   go-sops=3.13.1 age=1.3.1 bubblewrap=0.11.1
 conda helm3 kubernetes-helm=3.19.0
 
-for program in ip:iproute2 openssl:openssl setpriv:util-linux time:time; do
+for program in ip:iproute2 openssl:openssl setpriv:util-linux time:time script:bsdutils; do
   type -P "${program%:*}" >/dev/null || apt_get install "${program#*:}"
 done
 

@@ -5,6 +5,7 @@ import { type Service, findServices } from '../manifests/services.ts';
 import { isLocalConfig } from '../manifests/shape.ts';
 import { findWorkloads } from '../manifests/workloads.ts';
 import { SPARK_WEBHOOK } from '../profiles/flags.ts';
+import { advance } from '../progress.ts';
 import { hookDials } from './bundles.ts';
 import { readNamedFiles } from './conventions.ts';
 import type { Dial } from './endpoints.ts';
@@ -43,6 +44,7 @@ export interface Scene {
 }
 
 function readActor(reader: Reader, stores: Stores): Actor {
+  advance('checking containers');
   const wiring = readWiring(reader);
   const mounted = reader.mounts.flatMap(({ volume }) => volume.stores);
   for (const { volume } of reader.mounts) reader.faults.push(...volume.faults);

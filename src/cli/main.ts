@@ -3,6 +3,7 @@ import { suggestion } from '../config/validate.ts';
 import { Refusal, error } from '../diagnostics.ts';
 import { type Command, EXIT, UsageError, columns, runCommand } from './command.ts';
 import { systemProblem } from './files.ts';
+import { showProgress } from './progress-line.ts';
 import { print, report } from './terminal.ts';
 
 /** Each is loaded only when it runs. */
@@ -59,6 +60,7 @@ function fail(thrown: unknown): number {
 
 // A failed write is reported through its callback.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+showProgress();
 void main(process.argv.slice(2))
   .catch(fail)
   .then((code) => (process.exitCode = code ?? EXIT.ok));

@@ -1,6 +1,7 @@
 /** The clock and the standard streams. */
 import { parseTime } from '../config/time.ts';
 import { type Diagnostic, formatDiagnostic, printable, refuse } from '../diagnostics.ts';
+import { eraseProgress } from './progress-line.ts';
 
 export function clock(): number {
   const text = process.env.CERTPLAN_NOW?.trim();
@@ -10,10 +11,12 @@ export function clock(): number {
 
 /** Resolves once the text has been handed to the system, and is refused when it cannot be. */
 export function print(text: string): Promise<void> {
+  eraseProgress();
   return new Promise((resolve, reject) => process.stdout.write(text, (failure) => (failure ? reject(failure) : resolve())));
 }
 
 export function report(diagnostics: readonly Diagnostic[]): void {
+  eraseProgress();
   if (diagnostics.length > 0) process.stderr.write(diagnostics.map((diagnostic) => `${formatDiagnostic(diagnostic)}\n`).join(''));
 }
 

@@ -1,6 +1,7 @@
 /** One parsed YAML document. A node is the position of its event, so nothing is built until it is asked for. */
 import { COLLECTION_STYLE, EVENT_ID, getScalarValue, SCALAR_STYLE, type Event, type ScalarEvent } from 'js-yaml';
 import { refuse, type Path, type Place } from '../diagnostics.ts';
+import { advance } from '../progress.ts';
 import { isMergeKey, parse, startOf, type Parsed } from './parse.ts';
 import { resolvePlain } from './scalars.ts';
 import { looksLikeJson, type Source } from './source.ts';
@@ -12,6 +13,8 @@ export type Node = number;
 /** The first event opens the document. */
 export const ROOT: Node = 1;
 
+/** So many characters take about a second to parse. */
+const LARGE = 20_000_000;
 const DIRECTIVE = /%YAML [^\n]*/y;
 const TYPED_TAG = /^!(!|<tag:yaml\.org,2002:)(null|bool|int|float)>?$/;
 
@@ -28,6 +31,7 @@ export class Document {
     this.source = source;
     this.offset = start;
     this.text = source.text.slice(start, end);
+    if (this.text.length > LARGE) advance('reading a large document', 0, true);
     this.parsed = parse(this.text, source, start);
   }
 

@@ -1,6 +1,7 @@
 /** The `items` of a List or ResourceList: the lines that each has, and how they move between a list and a stream. */
 import { EVENT_ID } from 'js-yaml';
 import { refuse } from '../diagnostics.ts';
+import { advance } from '../progress.ts';
 import { ROOT, type Document, type Node } from './document.ts';
 import { startOf } from './parse.ts';
 import type { Origin, StoredResource } from './resource.ts';
@@ -51,6 +52,7 @@ export function dashColumn({ origin }: StoredResource): number | undefined {
 /** A resource as a document of a stream. JSON becomes block YAML: kubectl takes a stream that starts with `{` for JSON throughout. */
 export function asDocument(resource: StoredResource): string {
   const { origin } = resource;
+  advance('writing objects');
   if (!origin || origin.document.isJson) return resource.freshLines();
   const { document, node } = origin;
   if (node === ROOT) return resource.editedLines() ?? resource.freshLines();
@@ -64,6 +66,7 @@ export function asDocument(resource: StoredResource): string {
 /** A resource as an item of a block list whose dashes stand in `column`. */
 export function asItem(resource: StoredResource, column: number): string {
   const own = dashColumn(resource);
+  if (own !== undefined) advance('writing objects');
   const lines = own === undefined ? undefined : resource.editedLines();
   if (lines !== undefined) return shift(lines, column - own!);
   const body = shift(own === undefined ? asDocument(resource) : resource.freshLines(), column + 2);

@@ -1,5 +1,6 @@
 /** Writes the SOPS format for one Secret and age recipients. certplan never decrypts it. */
 import { createCipheriv, createHash, randomBytes } from 'node:crypto';
+import { advance } from '../progress.ts';
 
 /** The fields of a Secret that are encrypted, in the order in which they are written. */
 export const SOPS_FIELDS = ['data', 'stringData'] as const;
@@ -59,6 +60,7 @@ export async function encryptPayload(payload: Payload, recipients: readonly Reci
     mac_only_encrypted: true,
     version: VERSION,
   };
+  advance('encrypting Secrets');
   return { ...Object.fromEntries(fields), sops };
 }
 

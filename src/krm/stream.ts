@@ -1,5 +1,6 @@
 /** Files and streams of YAML or JSON documents. */
 import { refuse, type Path } from '../diagnostics.ts';
+import { advance } from '../progress.ts';
 import { documentsOf, onlyDocument, ROOT, type Document } from './document.ts';
 import { editDocument } from './edit.ts';
 import { blockText, treeOf } from './emit.ts';
@@ -55,6 +56,7 @@ function resourcesOf(source: Source, { skipForeign }: StreamOptions): StoredReso
         resource.before = comments.map((comment) => comment + SEPARATOR).join('');
         if (index === 0 && resource.origin?.node !== ROOT && heading.includes('#')) resource.before += heading;
         comments = [];
+        advance('reading objects');
         resources.push(resource);
       }
     }

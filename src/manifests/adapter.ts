@@ -3,6 +3,7 @@ import { type Diagnostic, error, refuseOnErrors, warning } from '../diagnostics.
 import { groupBy } from '../group.ts';
 import type { Resource } from '../krm/resource.ts';
 import type { Content, Plan, Trust } from '../plan/plan.ts';
+import { advance } from '../progress.ts';
 import { fitAccess } from './access.ts';
 import { type Claim, claimHooks, writeBundles } from './bundles.ts';
 import type { Input } from './input.ts';
@@ -76,8 +77,10 @@ export function needsOf({ plan, input, targets, owners, claims, products }: Fit)
 
 export function applyPlan(fit: Fit, resources: readonly Resource[], material: Material, problems: Diagnostic[]): Merged {
   const { plan, input, targets, owners, claims, names, products } = fit;
-  for (const [workload, own] of groupBy(targets, (target) => [target.workload]))
+  for (const [workload, own] of groupBy(targets, (target) => [target.workload])) {
+    advance('wiring workloads');
     wireWorkload(plan, workload, own, material, problems);
+  }
   for (const target of targets) fitAccess(target, input.objects, problems);
   for (const { component, resource } of owners) wireOwner(component, resource, material);
   writeBundles(plan, input.hooks, claims, names, material, problems);

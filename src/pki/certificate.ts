@@ -1,6 +1,7 @@
 /** Writes certificates. Their bytes are part of the format in docs/derivation.md: a change restarts every pod. */
 import { createHash } from 'node:crypto';
 import { refuse } from '../diagnostics.ts';
+import { advance } from '../progress.ts';
 import { addressBytes } from './address.ts';
 import * as der from './der.ts';
 import { toInteger } from './integers.ts';
@@ -78,6 +79,7 @@ function generalName(name: string): der.Node {
 }
 
 function signCertificate({ issuer, subject, key, validity, extensions }: Content, signer: PrivateKey): Certificate {
+  advance('signing certificates');
   const algorithm = signatureAlgorithm(signer);
   const fields = [
     algorithm,
