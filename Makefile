@@ -17,9 +17,9 @@ demo: build
 test: build
 	@$(TSX) scripts/test.ts src
 
-# Rewrites the expected output of the golden cases; review the diff.
+# Rewrites the expected output of the golden cases, and the diagram in the manual; review the diff.
 golden: build
-	@UPDATE_GOLDEN=1 $(TSX) scripts/test.ts src/cli/golden.test.ts
+	@UPDATE_GOLDEN=1 $(TSX) scripts/test.ts src/cli/golden.test.ts src/cli/explain.test.ts
 
 lint: build
 	npx eslint .

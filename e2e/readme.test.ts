@@ -30,6 +30,15 @@ test('make demo and make test', () => {
   assert.equal([space.run('git', ['-C', 'clone', 'status', '--short']), existsSync(space.keyring)], ['', false]);
 });
 
+test('the finding that it shows is real', () => {
+  const etcd = 'clone/demo-output/host/etcd.yaml';
+  space.write(etcd, space.read(etcd).replace('pki/server/tls.crt', 'pki/etcd-server.crt'));
+  const { stdout } = space.attempt('certplan', ['check', 'demo-output/host', 'demo-output/karmada-api'], {
+    cwd: space.path('clone'),
+  });
+  assert.fixture(stdout, blocksOf('README.md', 'text')[0]);
+});
+
 test("the walk-through leads from Karmada's manifests to a render through kpt", () => {
   runBlock(space, install, { cwd: space.path('clone'), env });
   rmSync(space.path('clone'), { recursive: true });
