@@ -7,7 +7,7 @@ import type { Layout } from '../config/types.ts';
 import { suggestion } from '../config/validate.ts';
 import { refuse } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
-import { writeStream } from '../krm/stream.ts';
+import { streamParts } from '../krm/stream.ts';
 import { isApplied, readInput } from '../manifests/input.ts';
 import { CHART, buildChart } from './argocd-helm.ts';
 import { buildKustomization } from './argocd-kustomize.ts';
@@ -18,7 +18,7 @@ import { keyringOf } from './keyring-file.ts';
 import { onlyLayout, readLayoutFile } from './layout-file.ts';
 import { KUSTOMIZATIONS, filesAt, manifestFilesAt, readManifestFile, readManifests } from './manifest-files.ts';
 import { renderObjects } from './render.ts';
-import { print } from './terminal.ts';
+import { printParts } from './terminal.ts';
 
 const PARAMETERS = ['layout', 'release', 'values'] as const;
 
@@ -137,6 +137,6 @@ export default command({
     refuseWrongInput(layout, resources);
     const readKeyring = (): ReturnType<typeof keyringOf> =>
       keyringOf(readText(keyring.file), `project ${keyring.project}'s keyring`);
-    await print(writeStream(await renderObjects({ layout, resources, readKeyring })));
+    await printParts(streamParts(await renderObjects({ layout, resources, readKeyring })));
   },
 });

@@ -2,12 +2,12 @@ import { type CheckOptions, type Finding, type Report, check, checkRollout } fro
 import { describeUnchecked, formatJson, formatText, summaryOf } from '../check/format.ts';
 import { parseDuration } from '../config/time.ts';
 import { info } from '../diagnostics.ts';
-import { readResourceList, writeResourceList } from '../krm/resource-list.ts';
+import { readResourceList, resourceListParts } from '../krm/resource-list.ts';
 import type { Resource } from '../krm/resource.ts';
 import { EXIT, UsageError, command } from './command.ts';
 import { STDIN, readStdin } from './files.ts';
 import { readManifests } from './manifest-files.ts';
-import { clock, print, report } from './terminal.ts';
+import { clock, print, printParts, report } from './terminal.ts';
 
 const NOTHING: Finding = {
   severity: 'error',
@@ -32,7 +32,7 @@ async function validate(against: string[] | undefined, options: CheckOptions): P
   const unchecked = result.unchecked.map((link) => info(describeUnchecked(link), link.from));
   // kustomize never shows results.
   report(result.findings);
-  await print(writeResourceList(items, [...result.findings, ...unchecked, info(summaryOf(result))]));
+  await printParts(resourceListParts(items, [...result.findings, ...unchecked, info(summaryOf(result))]));
   return exitCode(result);
 }
 

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import type { Layout } from '../config/types.ts';
 import type { Resource } from '../krm/resource.ts';
-import { readStream, writeStream } from '../krm/stream.ts';
+import { readStream, streamParts } from '../krm/stream.ts';
 import { type Job, appliedObjects, runPipeline } from '../pipeline.ts';
 import { UsageError, command } from './command.ts';
 import { readStdin } from './files.ts';
 import { readKeyring } from './keyring-file.ts';
 import { readLayoutFile } from './layout-file.ts';
 import { type FoundFile, manifestFilesAt, readManifests } from './manifest-files.ts';
-import { clock, print, report, tell } from './terminal.ts';
+import { clock, printParts, report, tell } from './terminal.ts';
 
 /** With no path, what is piped in is still read: as a post-renderer, to leave it out would uninstall it. */
 async function readResources(paths: string[], filesIn = manifestFilesAt): Promise<Resource[]> {
@@ -56,6 +56,6 @@ export default command({
   async run([file = '', ...paths], { out }) {
     const layout = readLayoutFile(file);
     if (out !== undefined) return renderTree(layout, paths, out);
-    await print(writeStream(await renderObjects({ layout, resources: await readResources(paths), readKeyring })));
+    await printParts(streamParts(await renderObjects({ layout, resources: await readResources(paths), readKeyring })));
   },
 });

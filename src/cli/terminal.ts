@@ -3,6 +3,8 @@ import { parseTime } from '../config/time.ts';
 import { type Diagnostic, formatDiagnostic, printable, refuse } from '../diagnostics.ts';
 import { eraseProgress } from './progress-line.ts';
 
+const BATCH_LENGTH = 256 * 1024;
+
 export function clock(): number {
   const text = process.env.CERTPLAN_NOW?.trim();
   if (!text) return Math.floor(Date.now() / 1000);
@@ -13,6 +15,19 @@ export function clock(): number {
 export function print(text: string): Promise<void> {
   eraseProgress();
   return new Promise((resolve, reject) => process.stdout.write(text, (failure) => (failure ? reject(failure) : resolve())));
+}
+
+/** Joining a large output would hold it in memory twice more, so it goes out a batch at a time. */
+export async function printParts(parts: readonly string[]): Promise<void> {
+  let batch = '';
+  for (const part of parts) {
+    if (batch.length > BATCH_LENGTH) {
+      await print(batch);
+      batch = '';
+    }
+    batch += part;
+  }
+  await print(batch);
 }
 
 export function report(diagnostics: readonly Diagnostic[]): void {

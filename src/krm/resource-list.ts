@@ -89,12 +89,16 @@ function resultOf({ message, severity, resource, field, file }: Diagnostic): Val
 }
 
 /** Always block YAML: kpt would save JSON as flow YAML. */
-export function writeResourceList(items: readonly Resource[], results: readonly Diagnostic[]): string {
+export function resourceListParts(items: readonly Resource[], results: readonly Diagnostic[]): string[] {
   const resources = withPaths(items.map(stored));
   const column = resources.map(dashColumn).find((found) => found !== undefined) ?? 0;
   return [
     `apiVersion: ${API_VERSIONS[0]}\nkind: ResourceList\nitems:${items.length === 0 ? ' []' : ''}\n`,
     ...resources.map((resource) => asItem(resource, column)),
     results.length === 0 ? '' : blockText(treeOf({ results: results.map(resultOf) })),
-  ].join('');
+  ];
+}
+
+export function writeResourceList(items: readonly Resource[], results: readonly Diagnostic[]): string {
+  return resourceListParts(items, results).join('');
 }

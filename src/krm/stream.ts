@@ -71,11 +71,16 @@ export function readStream(text: string, file?: string, options: StreamOptions =
   return resourcesOf(new Source(text, file), options);
 }
 
-export function writeStream(resources: readonly Resource[]): string {
+/** The text of a stream, a document at a time. */
+export function streamParts(resources: readonly Resource[]): string[] {
   const documents = resources.map(stored).map((resource) => resource.before + asDocument(resource) + resource.after);
   // kubectl would take flow YAML at the very start for JSON.
   if (/^\s*\{/.test(documents[0] ?? '')) documents.unshift('');
-  return documents.join(SEPARATOR);
+  return documents.map((document, index) => (index === 0 ? document : SEPARATOR + document));
+}
+
+export function writeStream(resources: readonly Resource[]): string {
+  return streamParts(resources).join('');
 }
 
 /** The same file with only what `edit` writes changed: its markers, line ends and byte order mark stay. */
