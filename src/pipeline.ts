@@ -1,7 +1,7 @@
 /** A whole render, with no I/O: every host calls this. */
 import { check } from './check/check.ts';
 import type { Layout } from './config/types.ts';
-import { type Diagnostic, formatRef, refuse, refuseOnErrors } from './diagnostics.ts';
+import { type Diagnostic, error, formatRef, refuse, refuseOnErrors } from './diagnostics.ts';
 import type { Resource } from './krm/resource.ts';
 import { type Keyring, openState } from './lifecycle/state.ts';
 import { isApplied } from './manifests/input.ts';
@@ -41,5 +41,8 @@ export async function runPipeline(job: Job): Promise<{ resources: Resource[]; di
 export function appliedObjects(resources: readonly Resource[], layout: Layout): Resource[] {
   const applied = resources.filter(isApplied);
   if (applied.length === 0) refuse('makes nothing, and the input is empty; name the manifests to render', layout.place());
+  const nameless = applied.filter((resource) => !resource.name && !resource.read(['metadata', 'generateName']));
+  const message = "is missing, so this cannot be applied; is the file cut off? If it is a program's settings, keep it elsewhere";
+  refuseOnErrors(nameless.map((resource) => error(message, resource.place(['metadata', 'name']))));
   return applied;
 }

@@ -48,6 +48,13 @@ function helpOf(name: string, { usage, summary, options, examples }: Command): s
 }
 
 export async function runCommand(name: string, declaration: Command, args: string[]): Promise<number | void> {
+  // Messages repeat paths and options.
+  if (args.some((arg) => /certplan-seed-v\d+-[0-9a-f]{8}/i.test(arg))) {
+    throw new UsageError(
+      "a seed must not stand on a command line, which is kept in the history and seen by other users; give the seed's id, " +
+        'or the seed on standard input to `certplan seed add`',
+    );
+  }
   const options = Object.entries(declaration.options).map(([flag, { value, short, multiple = false }]) => [
     flag,
     { type: value ? 'string' : 'boolean', multiple, ...(short && { short }) },

@@ -10,6 +10,7 @@ import { parse } from 'yaml';
 import { parseObjects, toDump } from '../../e2e/support/objects.ts';
 import { Workspace } from '../../e2e/support/workspace.ts';
 import { sample, samplePath } from '../testing/sample.ts';
+import { smallLayout } from '../testing/small-app.ts';
 
 const INIT = ['init', 'pki.yaml', '--profile', 'karmada'];
 
@@ -133,6 +134,7 @@ test('a folder may hold other things, and manifests may be a JSON List', () => {
     'values.yaml': 'kind: DaemonSet\n',
     '.sops.yaml': 'creation_rules: []',
     'kustomization.yaml': 'resources: [all.YML]',
+    'prod-values.yaml': 'image: {{ image }}\n',
     'package.json': '{}',
     'empty.yaml': '# nothing\n',
   };
@@ -185,6 +187,32 @@ test("a person's kubeconfig is short-lived, has only the groups asked for, and k
     1,
     'cannot be revoked',
   );
+});
+
+test('a damaged manifest in a folder is never passed over, whatever its name', () => {
+  const space = initialised();
+  space.write('app/all.yaml', sample('host'));
+  const render = () => space.attempt('certplan', ['render', 'pki.yaml', 'app']);
+  space.write('app/values-map.yaml', 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: b, a: c}\n');
+  assertFails(render(), 1, 'app/values-map.yaml:4', 'duplicate key');
+  space.write('app/values-map.yaml', 'apiVersion: v1\nkind: Conf');
+  assertFails(render(), 1, 'app/values-map.yaml:1', 'metadata.name', 'cut off');
+  assertFails(space.attempt('certplan', ['render', 'app']), 1, 'app: is a folder');
+});
+
+test('a seed in the wrong place is not repeated', () => {
+  const space = initialised();
+  const seed = readFileSync(space.keyring, 'utf8').trim();
+  assertFails(space.attempt('certplan', ['render', 'pki.yaml', seed]), 2, 'must not stand on a command line');
+  space.set('pki.yaml', ['spec', 'state', 'seed'], seed);
+  assertFails(space.attempt('certplan', ['explain', 'pki.yaml']), 1, 'spec.state.seed', 'never the seed');
+});
+
+test('init refuses a mistyped age recipient before it makes a seed', () => {
+  const space = new Workspace();
+  space.write('pki.yaml', smallLayout({ encryption: { sops: { age: ['age1typo'] } } }));
+  assertFails(space.attempt('certplan', ['init', 'pki.yaml']), 1, 'spec.encryption.sops.age[0]');
+  assert.not(existsSync(space.keyring));
 });
 
 test.run();

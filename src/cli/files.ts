@@ -22,7 +22,9 @@ function decode(bytes: Buffer, file: string): string {
 }
 
 export function readText(file: string): string {
-  if (statSync(file).size > LIMITS.inputSize) refuseSize(file);
+  const stats = statSync(file);
+  if (stats.isDirectory()) refuse('is a folder; name a file', { file });
+  if (stats.size > LIMITS.inputSize) refuseSize(file);
   return decode(readFileSync(file), file);
 }
 

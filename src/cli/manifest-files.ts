@@ -8,7 +8,9 @@ import { STDIN, readStdin, readText } from './files.ts';
 
 const MANIFEST = /\.(ya?ml|json)$/i;
 /** Settings of other tools, which are kept beside manifests and need not be valid objects or even valid YAML. */
-const SETTINGS = /^(kustomization|Chart|values([.-].*)?)\.ya?ml$/;
+const SETTINGS = /^(kustomization|Chart|(.*[.-])?values([.-].*)?)\.ya?ml$/;
+/** A file with both is a manifest, whatever its name. */
+const OBJECT_FIELDS = [/^\uFEFF?apiVersion:/m, /^\uFEFF?kind:/m];
 
 export const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -43,7 +45,7 @@ export function manifestFilesAt(path: string): FoundFile[] {
 
 export function readManifestFile({ path, named }: FoundFile): Resource[] {
   const text = readText(path);
-  const isSettings = !named && SETTINGS.test(basename(path));
+  const isSettings = !named && SETTINGS.test(basename(path)) && !OBJECT_FIELDS.every((field) => field.test(text));
   try {
     return readStream(text, path, { skipForeign: !named });
   } catch (thrown) {

@@ -7,6 +7,7 @@ import { refuse } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { formatYaml } from '../krm/stream.ts';
 import { SECRET_FILE_ENDING } from '../manifests/marks.ts';
+import { readRecipients } from '../render/encrypt.ts';
 import { type Context, type Outcome, SEED_OPTION, changeLayout } from './change-layout.ts';
 import { UsageError } from './command.ts';
 import { readText, writeAtomically } from './files.ts';
@@ -101,6 +102,7 @@ export async function setUpLayout(file: string, flags: Flags, change: (context: 
   const read = fresh === undefined ? undefined : (): string => (existsSync(file) ? readText(file) : fresh);
   await changeLayout(file, { seedId: flags.seed, read }, async (context) => {
     refuseContradictions(context.layout, flags);
+    await readRecipients(context.layout);
     const outcome = await change(context);
     const edit = (layout: Resource): void => {
       addHostAnnotations(layout);

@@ -24,11 +24,7 @@ async function exportSeeds(operands: string[]): Promise<void> {
 }
 
 async function addSeeds([source = STDIN, ...rest]: string[]): Promise<void> {
-  if (rest.length > 0 || source.toLowerCase().includes('certplan-seed-')) {
-    throw new UsageError(
-      'give the seed on standard input or in one file, since a command line is kept in the history and seen by other users',
-    );
-  }
+  if (rest.length > 0) throw new UsageError('give the seed on standard input or in one file');
   const { seeds, origin } = source === STDIN ? keyringOf(await readStdin(), 'stdin') : keyringOf(readText(source), source);
   if (seeds.length === 0) refuse('holds no seed; give the line that `certplan seed export` printed', { file: origin });
   const added = await saveSeeds(seeds);

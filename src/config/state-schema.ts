@@ -29,7 +29,7 @@ export const keyRecordSchema = fields(
 );
 
 const keySet = {
-  seed: text("The seed's public id."),
+  seed: text("The seed's public id.", { pattern: '^s[0-9a-f]{12}$', title: "a seed's id, and never the seed" }),
   authorities: mapOf('The authorities, by name.', LABEL, keyRecordSchema),
   token: keyRecordSchema,
 } as const;

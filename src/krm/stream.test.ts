@@ -67,9 +67,14 @@ test('flow YAML never starts a stream, where kubectl would take it for JSON', ()
   assert.is(through(text), text);
 });
 
-test('skipForeign leaves out what has neither apiVersion nor kind', () => {
-  assert.is(through(`replicas: 1\n---\n- op: add\n---\n${A}`, { skipForeign: true }), A);
-  assert.throws(() => through('apiVersion: v1\n', { skipForeign: true }), /has no kind/);
+test('skipForeign leaves out a whole file with no trace of an object, and never a part of one', () => {
+  const found = (text) => through(text, { skipForeign: true });
+  assert.is(found('replicas: 1\n---\n# none\n---\n- {op: add, value: {kind: X}}\n'), '');
+  assert.throws(() => found('apiVersion: v1\n'), /has no kind/);
+  assert.throws(() => found(`${A}---\nspec: {split: off}\n`), /no apiVersion and no kind/);
+  assert.throws(() => found('metadata: {name: headless}\n'), /no apiVersion and no kind/);
+  assert.throws(() => found('version https://git-lfs.github.com/spec/v1\noid sha256:00\n'), /not a Kubernetes object/);
+  assert.throws(() => found('[{"apiVersion": "v1", "kind": "Service"}]'), /bare list/);
 });
 
 test('lines in brackets and quotes may be indented as little as Kubernetes allows', () => {

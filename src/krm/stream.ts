@@ -1,7 +1,7 @@
 /** Files and streams of YAML or JSON documents. */
 import { refuse, type Path } from '../diagnostics.ts';
 import { advance } from '../progress.ts';
-import { documentsOf, onlyDocument, ROOT, type Document } from './document.ts';
+import { documentsOf, onlyDocument, ROOT, type Document, type Node } from './document.ts';
 import { editDocument } from './edit.ts';
 import { blockText, treeOf } from './emit.ts';
 import { asDocument, itemsOf, wholeDocument } from './items.ts';
@@ -11,14 +11,18 @@ import { lineStart, nextToken } from './text.ts';
 import { equal, obstacle, plainCopy, valueAt, withValue } from './values.ts';
 
 export interface StreamOptions {
-  /** Leaves out documents with neither apiVersion nor kind, such as values.yaml, instead of refusing them. */
+  /** A file with no trace of a Kubernetes object, such as values.yaml, is then empty instead of refused. */
   skipForeign?: boolean;
 }
 
 const SEPARATOR = '---\n';
+const NO_OBJECT = 'this is not a Kubernetes object: it has no';
+const TRACES: readonly Path[] = [['apiVersion'], ['kind'], ['metadata', 'name']];
 
+/** Bare text is no tool's settings: it is what is left of a file that was cut off, or Git LFS's pointer to one. */
 function isForeign(document: Document): boolean {
-  return document.child(ROOT, 'apiVersion') === undefined && document.child(ROOT, 'kind') === undefined;
+  const hasTrace = (node: Node): boolean => TRACES.some((path) => document.find(node, path) !== undefined);
+  return document.isList(ROOT) ? !document.children(ROOT).some(hasTrace) : document.isMap(ROOT) && !hasTrace(ROOT);
 }
 
 /** A kind of someone's own may end in List too; it then has no items. */
@@ -36,9 +40,14 @@ function resourcesAt(origin: Origin, list?: Resource): StoredResource[] {
     if (!resource.kind) resource.write(['kind'], list.kind.slice(0, -'List'.length));
   }
   if (isList(resource, origin)) return itemsOf(origin).flatMap((item) => resourcesAt(item, resource));
+  if (origin.document.isList(origin.node))
+    refuse(
+      'this is a bare list; make it the `items` of a `kind: List`, or a stream of objects',
+      origin.document.place(origin.node),
+    );
   const missing = (['apiVersion', 'kind'] as const).filter((field) => !resource[field]);
   if (missing.length > 0) {
-    refuse(`this is not a Kubernetes object: it has no ${missing.join(' and no ')}`, origin.document.place(origin.node));
+    refuse(`${NO_OBJECT} ${missing.join(' and no ')}`, origin.document.place(origin.node));
   }
   return [resource];
 }
@@ -46,12 +55,15 @@ function resourcesAt(origin: Origin, list?: Resource): StoredResource[] {
 function resourcesOf(source: Source, { skipForeign }: StreamOptions): StoredResource[] {
   const resources: StoredResource[] = [];
   let comments: string[] = [];
+  let foreign: Document | undefined;
   for (const document of documentsOf(source)) {
     const { text } = document;
     const heading = text.slice(0, lineStart(text, nextToken(text, 0)));
     if (document.isEmpty) {
       if (heading.includes('#')) comments.push(heading);
-    } else if (!skipForeign || !isForeign(document)) {
+    } else if (skipForeign && isForeign(document)) {
+      foreign ??= document;
+    } else {
       for (const [index, resource] of resourcesAt(wholeDocument(document)).entries()) {
         resource.before = comments.map((comment) => comment + SEPARATOR).join('');
         if (index === 0 && resource.origin?.node !== ROOT && heading.includes('#')) resource.before += heading;
@@ -62,6 +74,7 @@ function resourcesOf(source: Source, { skipForeign }: StreamOptions): StoredReso
     }
   }
   const last = resources.at(-1);
+  if (last && foreign) refuse(`${NO_OBJECT} apiVersion and no kind; is a "---" misplaced?`, foreign.place(ROOT));
   if (last) last.after = comments.map((comment) => SEPARATOR + comment).join('');
   return resources;
 }

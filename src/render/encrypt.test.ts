@@ -85,6 +85,8 @@ test('a bad recipient is refused by its position, and never repeated', async () 
   for (const bad of [typo, 'age1', 'ssh-ed25519 AAAA', identities[0]]) {
     const project = await encrypting(second, bad);
     await assertRefused(() => project.render(smallApp), 'spec.encryption.sops.age[1]', /^(?![^]*(AGE-SECRET-KEY-1|age1\w))/);
+    project.spec.secrets = 'none';
+    await assertRefused(() => project.render(smallApp), 'spec.encryption.sops.age[1]');
   }
 });
 

@@ -56,7 +56,8 @@ function earlierSecrets({ layout, resources, saved = [] }: EncryptionJob): Map<s
   return new Map(earlier.map((secret) => [identityOf(secret, layout), secret]));
 }
 
-async function readRecipients(layout: Layout, names: readonly string[]): Promise<Recipient[]> {
+export async function readRecipients(layout: Layout): Promise<Recipient[]> {
+  const names = layout.spec.encryption?.sops.age ?? [];
   const recipients = await Promise.all(names.map(ageRecipient));
   // What was typed is not repeated, since it may be the private identity.
   const problems = names.flatMap((name, index) => {
@@ -124,11 +125,13 @@ export async function encryptSecrets(job: EncryptionJob, rendered: Rendered): Pr
     const former = earlier.get(identity);
     const kept = former && marked(fieldsOf(former, CIPHERTEXT));
     if (kept && annotationsOf(kept)[ENCRYPTED] === annotationsOf(former)[ENCRYPTED]) return kept;
-    recipients ??= readRecipients(layout, names);
+    recipients ??= readRecipients(layout);
     return marked(await encryptPayload(payload, await recipients, formatTime(now)));
   }
 
   const secrets = chooseSecrets(job, rendered);
+  // A Secret that is kept proves the recipients by its mark.
+  if (secrets.length === 0) await readRecipients(layout);
   const encrypted = new Map(await Promise.all(secrets.map(async (secret) => [secret, await encrypt(secret, names)] as const)));
   if (recipients && !job.saved && earlier.size === 0) {
     const message =
