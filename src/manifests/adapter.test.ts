@@ -2,6 +2,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Project, assertRefused, filesOf, find, ofKind, parseObjects, secret, secretFile } from '../testing/project.ts';
 import { sample } from '../testing/sample.ts';
+import { smallApp, smallSpec } from '../testing/small-app.ts';
 
 const karmada = (spec = {}) => Project.create({ profile: 'karmada', layout: 'split', ...spec });
 const names = (objects) => ofKind(objects, 'Secret').map(({ metadata }) => metadata.name);
@@ -163,6 +164,13 @@ test('a Secret over 1 MiB is refused', async () => {
   );
   const project = await karmada({ layout: 'legacy', components });
   await assertRefused(() => project.render(), 'Secret karmada-system/karmada-cert', '1 MiB');
+});
+
+test('a workload that stands twice is refused, unless the copies are the same', async () => {
+  const project = await Project.create(smallSpec);
+  await project.settle([...smallApp, ...smallApp]);
+  const patch = { ...smallApp[0], spec: { template: { spec: { containers: [{ name: 'api', image: 'other' }] } } } };
+  await assertRefused(() => project.render([...smallApp, patch]), 'Deployment apps/api', 'twice', 'first at input.yaml:1');
 });
 
 test.run();

@@ -1,7 +1,8 @@
 /** Finds each component of a plan among the input's workloads. */
-import { type Diagnostic, error } from '../diagnostics.ts';
+import { type Diagnostic, error, formatPlace } from '../diagnostics.ts';
 import { groupBy } from '../group.ts';
 import type { Resource } from '../krm/resource.ts';
+import { equal } from '../krm/values.ts';
 import type { Component, Plan } from '../plan/plan.ts';
 import type { Input } from './input.ts';
 import { COMPONENTS, WIRED_BY } from './marks.ts';
@@ -61,6 +62,21 @@ export function reportAbandoned(plan: Plan, input: Input, targets: readonly Targ
   }
 }
 
+/** Flags that are added to a patch would replace all those of the workload that it patches. */
+function reportCopies(targets: readonly Target[], problems: Diagnostic[]): void {
+  const identify = ({ component, workload: { resource, namespace } }: Target): string[] =>
+    resource.name ? [`${component.name} ${resource.kind} ${namespace}/${resource.name}`] : [];
+  for (const copies of groupBy(targets, identify).values()) {
+    const [first, ...others] = copies.map(({ workload }) => workload.resource);
+    for (const other of others.filter((each) => !equal(each.read(), first!.read()))) {
+      const message =
+        `stands in the input twice, with different content (first at ${formatPlace(first!.place())}); remove one or, ` +
+        'if one is a patch, render what `kustomize build` prints';
+      problems.push(error(message, other.place()));
+    }
+  }
+}
+
 export function matchComponents(plan: Plan, input: Input, problems: Diagnostic[]): Matches {
   const byName = groupBy(input.workloads, ({ resource }) => namesOf(resource));
   const byContainer = groupBy(input.workloads, ({ spec }) =>
@@ -101,6 +117,8 @@ export function matchComponents(plan: Plan, input: Input, problems: Diagnostic[]
     const message = `is not the layout's namespace, ${plan.namespace}, so its certificates would have the wrong names; make the two the same`;
     problems.push(error(message, workload.resource.place(['metadata', 'namespace'])));
   }
+
+  reportCopies(targets, problems);
 
   const owners = plan.components.flatMap((component) => {
     const { owner } = component;
