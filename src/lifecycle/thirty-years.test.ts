@@ -10,6 +10,8 @@ import { AgingProject, controlPlane, hooksOf, podOf, workloadsOf } from '../test
 import { START, ofKind, parseObjects, toYaml } from '../testing/project.ts';
 
 const YEAR = 365 * DAY;
+/** openssl dates the CAs that are imported from today. */
+const BEGIN = Math.max(START, Math.ceil(Date.now() / 1000) + DAY);
 const PODS = ['etcd', 'karmada-apiserver', 'kube-controller-manager', 'karmada-webhook'];
 /** The pods, and then the caBundles of the other cluster. */
 const PLACES = PODS.length + 1;
@@ -228,6 +230,7 @@ test('for thirty years, renders that run together accept each other, retired key
     fc.array(era, { minLength: ERAS, maxLength: ERAS }),
     async (layout, eras) => {
       const world = new World(await AgingProject.karmada({ layout, validity: { leaf: '365d' } }));
+      world.project.now = BEGIN;
       await world.commit('replace');
       for (const [index, [actions, drift]] of eras.entries()) {
         for (const [name, pick] of actions) {
@@ -236,7 +239,7 @@ test('for thirty years, renders that run together accept each other, retired key
           world.history.push(`${name} ${pick} at stage ${world.stage}`);
           await ACTIONS[name](world, pick);
         }
-        await world.passTo(Math.max(world.project.now, START + ((index + 1) * 30 * YEAR) / ERAS + drift));
+        await world.passTo(Math.max(world.project.now, BEGIN + ((index + 1) * 30 * YEAR) / ERAS + drift));
       }
     },
   );
