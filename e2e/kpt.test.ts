@@ -1,4 +1,4 @@
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readFileSync, readdirSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { blocksOf, runGuide } from './support/guides.ts';
@@ -87,5 +87,37 @@ for (const [name, [spoil, message]] of Object.entries(BAD_INPUT)) {
     assert.match(stderr.match(/\[error\].*/g)?.join('\n') ?? stderr, message, stderr);
   });
 }
+
+function withSubpackage(selectors = '') {
+  const space = new Workspace();
+  const [kptfile] = blocksOf('docs/kpt.md', 'yaml');
+  space.write('karmada/Kptfile', `${kptfile.trimEnd()}\n${selectors}`);
+  space.write('karmada/sub/Kptfile', kptfile.replace(/^pipeline:[^]*/m, '').replace('name: karmada', 'name: sub'));
+  space.write('karmada/sub/deep/webhook.yaml', readFileSync(`${upstreamPath('karmada-deploy')}/karmada-webhook.yaml`, 'utf8'));
+  space.certplan('init', LAYOUT, '--profile', 'karmada', '--layout', 'split');
+  return { space, render: () => space.attempt('kpt', ['fn', 'render', 'karmada', '--allow-exec']).stderr };
+}
+
+test("a parent's pipeline saves a Secret in the subpackage of its workload", () => {
+  const { space, render } = withSubpackage();
+  for (const stderr of [render(), render()]) assert.not.match(stderr, 'warning');
+  const saved = readdirSync(space.path('karmada'), { recursive: true }).filter((name) => String(name).includes('-secret.'));
+  assert.equal(
+    saved.sort(),
+    ['cert', 'config'].map((name) => `sub/deep/karmada-webhook-${name}.certplan-secret.yaml`),
+  );
+  assert.not.match(space.read(`karmada/${saved[0]}`), 'package-path');
+});
+
+test('selectors that hide the Secrets get a warning, and those that it asks for get none', () => {
+  const selectors = '      selectors:\n        - kind: Deployment\n';
+  assert.match(withSubpackage(selectors).render(), 'selectors showed none of its Secrets');
+  const { space, render } = withSubpackage(
+    `${selectors}        - annotations: {certplan.dev/made-by: karmada-system/certplan}\n`,
+  );
+  render();
+  assert.not.match(render(), 'warning');
+  assert.is(parseObjects(space.read('karmada/sub/deep/karmada-webhook-cert.certplan-secret.yaml')).length, 1);
+});
 
 test.run();

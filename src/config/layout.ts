@@ -6,6 +6,8 @@ import { schemaProblems, tidy } from './validate.ts';
 
 export const STATE_VERSION = 1;
 export const RESTORE_STATE = 'Restore spec.state from Git to keep the keys; `certplan init --new-keys` makes new ones';
+/** No command reads past a state that does not fit the schema. */
+const RESTORE_DAMAGED = 'Restore spec.state from Git to keep the keys; for new ones, delete it and run `certplan init`';
 
 /** A third of it is left when a renewal is due, and Argo CD may serve a cached render for a day. */
 const SHORTEST_LIFETIME = 4 * DAY;
@@ -50,7 +52,7 @@ export function readLayout(source: LayoutSource): Layout {
   }
   refuseOnErrors(
     schemaProblems(document).map(([path, message]) =>
-      error(path[1] === 'state' ? `the state is damaged (${message}). ${RESTORE_STATE}` : message, source.place(path)),
+      error(path[1] === 'state' ? `the state is damaged (${message}). ${RESTORE_DAMAGED}` : message, source.place(path)),
     ),
   );
 

@@ -18,10 +18,22 @@ const ANNOTATIONS = ['metadata', 'annotations'];
 /** The current spelling, then the one that older hosts read. */
 const PATH_KEYS = ['internal.config.kubernetes.io/path', 'config.kubernetes.io/path'];
 const INDEX_KEYS = ['internal.config.kubernetes.io/index', 'config.kubernetes.io/index'];
+const PACKAGE_KEY = 'internal.config.kubernetes.io/package-path';
+const SELECTED_KEY = 'internal.config.k8s.io/kpt-resource-id';
 
 function annotation(annotations: unknown, keys: readonly string[]): string | undefined {
   const value = keys.map((key) => childOf(annotations, key)).find((found) => found !== undefined && found !== null);
   return value === undefined ? undefined : String(value);
+}
+
+/** What a new object needs to be saved beside this one: in a pipeline, kpt's paths start at each subpackage. */
+export function packageAnnotations(resource: Resource | undefined): Record<string, string | undefined> {
+  return { [PACKAGE_KEY]: annotation(resource?.read(ANNOTATIONS), [PACKAGE_KEY]) };
+}
+
+/** Whether kpt picked this object by a selector or an exclusion, and so may be holding others back. */
+export function isSelected(resource: Resource | undefined): boolean {
+  return annotation(resource?.read(ANNOTATIONS), [SELECTED_KEY]) !== undefined;
 }
 
 function resourceAt(origin: Origin): Resource {

@@ -6,6 +6,7 @@ import type { Content, Plan, Trust } from '../plan/plan.ts';
 import { advance } from '../progress.ts';
 import { fitAccess } from './access.ts';
 import { type Claim, claimHooks, writeBundles } from './bundles.ts';
+import { followDials } from './dials.ts';
 import type { Input } from './input.ts';
 import { type Matches, matchComponents, reportAbandoned } from './match.ts';
 import type { Material } from './material.ts';
@@ -81,7 +82,10 @@ export function applyPlan(fit: Fit, resources: readonly Resource[], material: Ma
     advance('wiring workloads');
     wireWorkload(plan, workload, own, material, problems);
   }
-  for (const target of targets) fitAccess(target, input.objects, problems);
+  for (const target of targets) {
+    followDials(plan, target, names, problems);
+    fitAccess(target, input.objects, problems);
+  }
   for (const { component, resource } of owners) wireOwner(component, resource, material);
   writeBundles(plan, input.hooks, claims, names, material, problems);
   const merged = mergeProducts(plan, resources, input, products, material, problems);

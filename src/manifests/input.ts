@@ -35,7 +35,7 @@ export function readInput(resources: readonly Resource[], namespace: string): In
 }
 
 /** Flags as the program gets them, as far as the manifest tells. */
-function expandedFlags(container: V1Container, namespace: string): Map<string, string> {
+export function expandedFlags(container: V1Container, namespace: string): Map<string, string> {
   const variables = new Map<string, string | undefined>();
   const expand = (text: string): string => expandVariables(text, (name) => variables.get(name));
   for (const { name, value, valueFrom } of container.env ?? []) {

@@ -22,7 +22,7 @@ export interface Matches {
 }
 
 /** An object's name, and those that it had before kustomize gave it a prefix or suffix. */
-function namesOf(resource: Resource): string[] {
+export function namesOf(resource: Resource): string[] {
   return [resource.name, ...(annotationsOf(resource)['internal.config.kubernetes.io/previousNames']?.split(',') ?? [])];
 }
 
@@ -112,7 +112,13 @@ export function matchComponents(plan: Plan, input: Input, problems: Diagnostic[]
   }
 
   // A namesake elsewhere may be someone else's, unless nothing is here or it expects our Secrets.
+  const here = new Set(strays.length > 0 ? targets.map(({ component }) => component) : []);
+  const inhabited = new Set(
+    [...here].flatMap((component) => candidates(component, () => true).map(({ namespace }) => namespace)),
+  );
   for (const { component, workload } of strays) {
+    // A namespace that has its own copy of what is here holds another installation.
+    if (inhabited.has(workload.namespace)) continue;
     if (targets.length > 0 && !component.declared && !mountsSecretOf(component, workload)) continue;
     const message = `is not the layout's namespace, ${plan.namespace}, so its certificates would have the wrong names; make the two the same`;
     problems.push(error(message, workload.resource.place(['metadata', 'namespace'])));

@@ -1,5 +1,6 @@
 /** Joins what a render made to the input: replaces its own earlier objects, prunes those that left the plan, and spares the rest. */
-import { type Diagnostic, type Path, error } from '../diagnostics.ts';
+import { type Diagnostic, type Path, error, warning } from '../diagnostics.ts';
+import { isSelected, packageAnnotations } from '../krm/resource-list.ts';
 import { type Resource, createResource } from '../krm/resource.ts';
 import { keepType } from '../plan/installed.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -81,11 +82,10 @@ export function mergeProducts(
     );
     // Plaintext keys go only where Git ignores them, wherever the old Secret was.
     const staysPut = former?.file && (!product.secret || former.file.endsWith(SECRET_FILE_ENDING));
-    const metadata = { ...object.metadata, annotations: { [MADE_BY]: plan.owner, ...object.metadata.annotations } };
-    const resource = createResource(
-      { ...object, metadata },
-      staysPut ? former.file : fileOf({ ...product, beside: former ?? product.beside }),
-    );
+    const beside = former ?? product.beside;
+    const annotations = { [MADE_BY]: plan.owner, ...object.metadata.annotations, ...packageAnnotations(beside) };
+    const metadata = { ...object.metadata, annotations };
+    const resource = createResource({ ...object, metadata }, staysPut ? former.file : fileOf({ ...product, beside }));
     if (size > SECRET_SIZE_LIMIT)
       problems.push(
         error("would be larger than Kubernetes' limit of 1 MiB; list fewer hosts or trusted CAs", resource.place(['data'])),
@@ -116,6 +116,18 @@ export function mergeProducts(
   // Secrets come before the workloads, so that a plain apply never starts a new pod on an old Secret.
   const added = [...pending].filter(([, { wanted }]) => wanted);
   const secrets = added.filter(([, { secret }]) => secret).sort(([a], [b]) => (a < b ? -1 : 1));
+  if (
+    secrets.some(([, { beside }]) => isSelected(beside)) &&
+    !input.objects.some((object) => isSecret(object) && isMadeBy(object, plan))
+  ) {
+    const remedy = `they must also let through the Services, and all that has the annotation ${MADE_BY}: ${plan.owner}`;
+    problems.push(
+      warning(
+        `kpt's selectors showed none of its Secrets. If the package has them, each is now there twice: ${remedy}`,
+        plan.place(),
+      ),
+    );
+  }
   const workloads = new Set([...input.workloads.map(({ resource }) => resource), ...secrets.map(([, { beside }]) => beside)]);
   const firstWorkload = kept.findIndex((resource) => workloads.has(resource));
   const split = firstWorkload < 0 ? kept.length : firstWorkload;

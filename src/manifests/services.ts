@@ -48,6 +48,19 @@ export function indexServices(services: readonly Service[]): (workload: Workload
   };
 }
 
+/** The ports of a Service that have a number, or that lead to that port of a workload's pods. */
+export function portsTo({ spec }: Service, workload: Workload, port: string): string[] {
+  const named = workload.spec.containers
+    .flatMap(({ ports }) => (Array.isArray(ports) ? ports : []))
+    .flatMap((entry) => (String(entry?.containerPort) === port ? (entry.name ?? []) : []));
+  return (spec.ports ?? []).flatMap((entry) => {
+    if (String(entry.port) === port) return [port];
+    if (![port, ...named].includes(String(entry.targetPort))) return [];
+    // A headless Service's name leads straight to the pods.
+    return [spec.clusterIP === 'None' ? port : String(entry.port)];
+  });
+}
+
 /** The DNS names that lead to a workload's pods: its Services, and a StatefulSet's pod names. */
 export function hostsOf(workload: Workload, selecting: readonly Service[], clusterDomain: string): string[] {
   const { resource, namespace } = workload;

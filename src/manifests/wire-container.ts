@@ -2,7 +2,8 @@
 import type { V1Container, V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
 import { posix } from 'node:path';
 import type { Component, FileRef, Mount } from '../plan/plan.ts';
-import { flagValues, removeFlag, setFlag } from './command-line.ts';
+import { flagValues, readFlags, removeFlag, setFlag } from './command-line.ts';
+import { configFileOf, variableFor, writersOf } from './configuration.ts';
 import { below, cleanPath, mountAt, rewritePaths } from './paths.ts';
 import { mayRead, renamesFiles, replaceNamed, succeeds } from './volumes.ts';
 
@@ -30,6 +31,10 @@ export type Report = (message: string, field?: string) => void;
 
 function pathOf({ mount, file }: Location): string {
   return posix.join(mount.mountPath, file ?? '');
+}
+
+function locateIn(mounts: readonly Placed[], { volume, file }: FileRef): Location {
+  return { mount: mounts.find(({ plannedVolume }) => plannedVolume === volume) as Placed, file };
 }
 
 function use({ mount, file }: Location): void {
@@ -109,31 +114,42 @@ function applySettings(
   isForeign: (path: string) => boolean,
   report: Report,
 ): Map<string, Location> {
-  const locate = ({ volume, file }: FileRef): Location => ({
-    mount: mounts.find(({ plannedVolume }) => plannedVolume === volume) as Placed,
-    file,
-  });
+  const locate = (file: FileRef): Location => locateIn(mounts, file);
   const before = flagValues(container);
   const moves = new Map<string, Location>();
   const note = (former: string | undefined, now: FileRef): void => {
     if (former?.startsWith('/') && !moves.has(cleanPath(former))) moves.set(cleanPath(former), locate(now));
   };
+  const formerPaths = components.flatMap((component) => component.formerPaths);
+  const env = components.flatMap((component) => component.env);
+  /** Of several values, those that are no file of the plan's stay, and are then followed like any other path. */
+  const isUsers = (name: string, path: string): boolean => {
+    const found = mountAt(mounts, path);
+    const isPlanned = formerPaths.some((former) => former.path === path) || found?.mount.files.includes(found.rest);
+    return isForeign(path) || (!isPlanned && readFlags(container).filter((flag) => flag.name === name).length > 1);
+  };
   for (const { name, value, ifPresent, repeatable } of components.flatMap(({ flags }) => flags)) {
-    if (ifPresent && !before.has(name)) continue;
-    if (typeof value === 'object') note(before.get(name), value);
-    const text = typeof value === 'object' ? pathOf(locate(value)) : value;
-    if (text === undefined ? removeFlag(container, name) : setFlag(container, name, text, repeatable ? isForeign : undefined))
+    // A program that has both the variable and the flag refuses to start.
+    const variable = variableFor(container, components, name);
+    if (variable && typeof value === 'object') {
+      env.push({ name: variable.name, value });
       continue;
+    }
+    if (ifPresent && !before.has(name)) continue;
+    const keep = repeatable ? (path: string) => isUsers(name, path) : undefined;
+    if (typeof value === 'object' && !keep?.(before.get(name) ?? '')) note(before.get(name), value);
+    const text = typeof value === 'object' ? pathOf(locate(value)) : value;
+    if (text === undefined ? removeFlag(container, name) : setFlag(container, name, text, keep)) continue;
     const remedy =
       text === undefined ? `remove --${name} from the script` : `write --${name}=${text} in the script, or wire the file by env`;
     report(`runs a shell script, where certplan changes plain values of flags but adds and removes none; ${remedy}`, 'command');
   }
-  for (const { name, value } of components.flatMap(({ env }) => env)) {
+  for (const { name, value } of env) {
     const variables = container.env ?? [];
     note(variables.findLast((variable) => variable.name === name)?.value, value);
     container.env = replaceNamed(variables, (variable) => variable.name === name, [{ name, value: pathOf(locate(value)) }]);
   }
-  for (const { path, now } of components.flatMap(({ formerPaths }) => formerPaths)) moves.set(path, locate(now));
+  for (const { path, now } of formerPaths) moves.set(path, locate(now));
   return moves;
 }
 
@@ -153,15 +169,35 @@ export function wireOwnContainer(container: V1Container, components: readonly Co
     const found = mountAt(former, path);
     if (found) pod.moved.set(formerFile(found), location);
   }
-  rewritePaths(container, (path) => {
+  const follow = (path: string, moved = moves.get(path)): string | undefined => {
     if (isForeign(path)) return undefined;
     const [now, then] = [mountAt(mounts, path), mountAt(former, path)];
     const isThere = now && (now.rest === '' || mayRead(now.mount, now.rest));
-    const location = isThere ? { mount: now.mount, file: now.rest } : (moves.get(path) ?? (then && sameFile(pod, then)));
+    const location = isThere ? { mount: now.mount, file: now.rest } : (moved ?? (then && sameFile(pod, then)));
     if (location) use(location);
     else if (now ?? then) report(lostFile(path));
     return location && !isThere ? pathOf(location) : undefined;
-  });
+  };
+  rewritePaths(container, (path) => follow(path));
+
+  const configFile = configFileOf(container, components);
+  if (configFile !== undefined) {
+    let namesOurs = false;
+    for (const writer of writersOf(configFile, container, pod.spec)) {
+      rewritePaths(writer, (path) => {
+        // Where two credentials were one file, the first is the program's own, and the other a probe's.
+        const first = components.flatMap(({ formerPaths }) => formerPaths).find((each) => each.path === path);
+        const next = follow(path, first && locateIn(mounts, first.now));
+        namesOurs ||= mountAt(mounts, next ?? path) !== undefined;
+        return next;
+      });
+    }
+    if (!namesOurs)
+      report(
+        `takes its settings from ${configFile}, where certplan cannot point it at its certificates; give them as flags`,
+        'command',
+      );
+  }
 
   // A program that is told of no path finds its files where they were, so these must not move unseen.
   for (const { name, subPath, mountPath } of former) {

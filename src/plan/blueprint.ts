@@ -60,6 +60,8 @@ export interface ComponentBlueprint
         | 'remote'
         | 'essential'
         | 'dialled'
+        | 'dials'
+        | 'alsoConfiguredBy'
         | 'owner'
         | 'forbidden'
         | 'fallbackHosts'

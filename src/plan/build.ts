@@ -57,6 +57,8 @@ function emptyComponent(layout: Layout, resolved: ResolvedComponent, problems: D
     ignoresServices: resolved.ignoresServices,
     mounts: [],
     flags: [...(resolved.flags ?? [])],
+    dials: resolved.dials ?? [],
+    alsoConfiguredBy: resolved.alsoConfiguredBy,
     env: [],
     formerPaths: [],
     replaces: resolved.replaces ?? [],

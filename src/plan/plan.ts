@@ -179,6 +179,10 @@ export interface Component {
   credentials: ResolvedCredential[];
   mounts: Mount[];
   flags: FlagSetting[];
+  /** Flags of the user's that list the URLs of another component, and what to do when its certificate lacks one. */
+  dials: { flag: string; server: string; remedy: string }[];
+  /** Other ways to set its flags: variables of this prefix, and a file that another flag names and that overrides them all. */
+  alsoConfiguredBy?: { variablePrefix: string; fileFlag: string };
   env: { name: string; value: FileRef }[];
   /** Where other set-ups keep the same files. */
   formerPaths: { path: string; now: FileRef }[];

@@ -118,6 +118,7 @@ export function splitComponents({ namespace, clusterDomain }: Layout): Record<st
       essential: true,
       unpublished: true,
       reload: 'live',
+      alsoConfiguredBy: { variablePrefix: 'ETCD_', fileFlag: 'config-file' },
       hosts: [...service('etcd'), ...service('etcd-client'), ...podHosts('etcd', namespace, clusterDomain)],
       credentials: {
         server: {

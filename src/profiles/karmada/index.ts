@@ -16,6 +16,14 @@ const OLD_SECRETS = ['karmada-cert', 'etcd-cert', 'karmada-webhook-cert', 'karma
 /** In `legacy` the PKI folder is one mount, so what cannot be packed into it stands beside it. */
 const BESIDE_PKI = '/etc/karmada';
 
+const DIALS_ETCD = {
+  flag: 'etcd-servers',
+  server: 'etcd',
+  remedy:
+    "If that is another etcd, set spec.karmada.etcd.external. If it is this one, make the flag agree with the layout's " +
+    'namespace and spec.clusterDomain, or list the name in spec.components.etcd.hosts',
+};
+
 function pathsOf({ mountPath, dataKeys }: Credential): NonNullable<Credential['formerPaths']> {
   const files = Object.entries({ ...DEFAULT_FILES, ...dataKeys }).filter(([, file]) => file !== null);
   const dir = mountPath && mountPath !== PKI ? [mountPath] : [];
@@ -47,6 +55,7 @@ function arrange(layout: Layout, legacy: boolean): Components {
       // Where its certificate is everyone's, a new member must not restart the whole control plane.
       blueprint.ignoresServices = blueprint.credentials.server?.identity !== undefined;
     }
+    if (component !== 'etcd' && blueprint.credentials['etcd-client']) blueprint.dials = [DIALS_ETCD];
     blueprint.replaces = secrets;
   }
   return components;

@@ -1,0 +1,129 @@
+// Installations that differ from the sample in the ways that real ones do.
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { Project, assertRefused, find, flagValue, ofKind, parseObjects, secretFile } from '../../testing/project.ts';
+import { sample } from '../../testing/sample.ts';
+
+const PKI = '/etc/karmada/pki';
+const karmada = (spec = {}, namespace?) => Project.create({ profile: 'karmada', layout: 'split', ...spec }, namespace);
+const podOf = (objects, name) =>
+  ofKind(objects, 'Deployment', 'StatefulSet').find(({ metadata }) => metadata.name === name).spec.template.spec;
+const argv = (objects, name) => podOf(objects, name).containers.flatMap(({ command, args = [] }) => [...command, ...args]);
+
+function host(name, edit) {
+  const objects = parseObjects(sample('host'));
+  const pod = podOf(objects, name);
+  edit(pod.containers[0], pod);
+  return objects;
+}
+
+function mount(container, pod, volume, mountPath) {
+  (pod.volumes ??= []).push(volume);
+  (container.volumeMounts ??= []).push({ name: volume.name, mountPath });
+}
+
+const dialling = (url) => sample('host').replace(/(?<=--etcd-servers=).*/g, url);
+
+test('an etcd that the certificate does not name is refused, since its clients would be given the wrong CA', async () => {
+  for (const layout of ['legacy', 'split']) {
+    const project = await karmada({ layout });
+    const input = dialling('https://localhost:2379,https://db.example.com:2379');
+    await assertRefused(() => project.render(input), 'karmada-apiserver', 'dials db.example.com', 'spec.karmada.etcd.external');
+    await assertRefused(() => project.render(dialling('https://etcd.karmada-system.svc.corp:2379')), 'spec.clusterDomain');
+    await project.settle(dialling('https://$(FROM_ELSEWHERE):2379'));
+    project.spec.components = { etcd: { hosts: ['db.example.com'] } };
+    await project.settle(input);
+  }
+});
+
+test("--etcd-servers follows kustomize's prefix", async () => {
+  const objects = parseObjects(dialling('https://etcd-0.etcd.karmada-system.svc:2379,https://etcd:2379'));
+  for (const { metadata } of objects) {
+    metadata.annotations = { 'internal.config.kubernetes.io/previousNames': metadata.name };
+    metadata.name = `a-${metadata.name}`;
+  }
+  find(objects, 'StatefulSet', 'a-etcd').spec.serviceName = 'a-etcd';
+  assert.is(
+    flagValue(argv((await (await karmada()).settle(objects)).objects, 'a-karmada-apiserver'), 'etcd-servers'),
+    'https://a-etcd-0.a-etcd.karmada-system.svc:2379,https://a-etcd:2379',
+  );
+});
+
+test("kubeconfigs dial the API server's Service by the name and port that it has", async () => {
+  const input = parseObjects(sample('host'));
+  const service = find(input, 'Service', 'karmada-apiserver');
+  service.metadata.name = 'api';
+  service.spec.ports = [{ port: 9090 }, { port: 443, targetPort: 5443 }];
+  const { objects } = await (await karmada()).settle(input);
+  assert.match(
+    secretFile(objects, 'karmada-webhook-config', 'karmada.config'),
+    'https://api.karmada-system.svc.cluster.local:443',
+  );
+});
+
+const configScript = (ca, cert, key) =>
+  `cat <<EOF >/conf/etcd.conf\nclient-transport-security:\n  trusted-ca-file: ${PKI}/${ca}\n  cert-file: ${PKI}/${cert}\n  key-file: ${PKI}/${key}\nEOF\n`;
+const LEGACY_SCRIPT = configScript('etcd-ca.crt', 'etcd-server.crt', 'etcd-server.key');
+
+/** As `karmadactl init` has long made it. */
+function configuredEtcd(source) {
+  return host('etcd', (container, pod) => {
+    container.command = ['etcd', '--config-file=/conf/etcd.conf'];
+    mount(container, pod, { name: 'etcd-cert', secret: { secretName: 'etcd-cert' } }, PKI);
+    mount(container, pod, { name: 'conf', ...source }, '/conf');
+    pod.initContainers = [
+      { name: 'conf', command: ['sh', '-c', LEGACY_SCRIPT], volumeMounts: [{ name: 'conf', mountPath: '/conf' }] },
+    ];
+  });
+}
+
+test("the script that writes etcd's configuration follows its files to split and back", async () => {
+  const project = await karmada();
+  const split = (await project.settle(configuredEtcd({ emptyDir: {} }))).objects;
+  assert.is(podOf(split, 'etcd').initContainers[0].command[2], configScript('server/ca.crt', 'server/tls.crt', 'server/tls.key'));
+  project.spec.layout = 'legacy';
+  assert.is(podOf((await project.settle(split)).objects, 'etcd').initContainers[0].command[2], LEGACY_SCRIPT);
+});
+
+test('an etcd configuration that is out of reach is refused, since etcd would ignore the flags', async () => {
+  const project = await karmada();
+  await assertRefused(
+    () => project.render(configuredEtcd({ configMap: { name: 'etcd' } })),
+    'takes its settings from /conf/etcd.conf',
+  );
+});
+
+test('an etcd variable is set in place of its flag, since etcd refuses to have both', async () => {
+  const input = host('etcd', (container) => (container.env = [{ name: 'ETCD_CERT_FILE', value: '/old/tls.crt' }]));
+  const { objects } = await (await karmada()).settle(input);
+  assert.equal(podOf(objects, 'etcd').containers[0].env, [{ name: 'ETCD_CERT_FILE', value: `${PKI}/server/tls.crt` }]);
+  assert.not.match(argv(objects, 'etcd').join(' '), '--cert-file');
+});
+
+test('a second token verifier is kept, or refused where its file would go', async () => {
+  const verifying = (path) =>
+    host('karmada-apiserver', (container, pod) => {
+      container.command.push(`--service-account-key-file=${PKI}/karmada.key`, `--service-account-key-file=${path}`);
+      mount(container, pod, { name: 'certs', secret: { secretName: 'karmada-cert' } }, PKI);
+      mount(container, pod, { name: 'mine', secret: { secretName: 'mine' } }, '/mine');
+    });
+  const project = await karmada();
+  const flags = argv((await project.settle(verifying('/mine/old.pub'))).objects, 'karmada-apiserver');
+  assert.equal(
+    flags.flatMap((flag) => flag.match(/(?<=^--service-account-key-file=).*/) ?? []),
+    [`${PKI}/service-account-key-pair/sa.pub`, '/mine/old.pub'],
+  );
+  await assertRefused(() => project.render(verifying(`${PKI}/old.pub`)), `names ${PKI}/old.pub`);
+});
+
+test("another installation's add-on is not taken for a stray of this one", async () => {
+  const other = (await (await karmada({}, 'two')).render(sample('host').replaceAll('karmada-system', 'two'))).objects;
+  const here = parseObjects(sample('host')).filter(({ metadata }) => metadata.name !== 'karmada-webhook');
+  const { objects } = await (await karmada()).settle([...here, ...other]);
+  assert.equal(
+    objects.filter(({ metadata }) => metadata.namespace === 'two'),
+    other,
+  );
+});
+
+test.run();
