@@ -27,7 +27,7 @@ export default command({
     if (!from) throw new UsageError('--from is required');
     await setUpLayout(file, values, async (context) => {
       const folders = await readInstallation(from, context.layout.namespace);
-      const { hosts, select, ...change } = await importInstallation({
+      const { hosts, select, clusterDomain, ...change } = await importInstallation({
         ...context,
         folders,
         only,
@@ -35,6 +35,7 @@ export default command({
       });
       const edit = (layout: Resource): void => {
         if (select) layout.write(['spec', 'layout'], select);
+        if (clusterDomain) layout.write(['spec', 'clusterDomain'], clusterDomain);
         for (const [component, added] of hosts) {
           const path = ['spec', 'components', component, 'hosts'];
           layout.write(path, [...(layout.read<string[]>(path) ?? []), ...added]);

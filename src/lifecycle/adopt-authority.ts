@@ -150,7 +150,10 @@ function adoptLeaves(
   if (!orphan && !signer) return leaves;
   const need = signer ? `${signer.name} signs with it` : `there is no certificate under it to keep using for ${orphan?.id}`;
   const cause = installation.hasKeys ? 'none of the keys given matches it' : 'no key was given';
-  return refuse(`cannot be ${name}: ${cause}, and ${need}. Add its key with another --from`, found.place);
+  return refuse(
+    `cannot be ${name}: ${cause}, and ${need}. Add its key with another --from${known?.withoutKey ? `. ${known.withoutKey}` : ''}`,
+    found.place,
+  );
 }
 
 export function importedAuthority(

@@ -43,6 +43,23 @@ export function addedHosts(layout: Layout, plan: Plan, installation: Installatio
   return added;
 }
 
+/** The domain by which the installation's kubeconfigs dial its Services or, with none, the one that its certificates have. */
+export function installedDomain({ namespace, clusterDomain }: Layout, installation: Installation, { servers }: Adoption): string {
+  const dialled = installation.folders.flatMap(({ files }) =>
+    [...files.values()].flatMap((text) =>
+      [...text.matchAll(/\bserver"?: *["']?https:\/\/([\w.-]+)/g)].map(([, host = '']) => host),
+    ),
+  );
+  const certified = installation
+    .find(servers)
+    .flatMap(({ folder, location }) => installation.certificates(folder, location.cert)[0].names);
+  const domainsIn = (hosts: string[]): string[] =>
+    hosts.flatMap((host) => normaliseHost(host)?.split(`.${namespace}.svc.`)[1] ?? []);
+  const ours = domainsIn(dialled.filter((host) => certified.some((name) => namesCovering(host).includes(name))));
+  const domains = ours.length > 0 ? ours : domainsIn(certified);
+  return domains.includes(clusterDomain) ? clusterDomain : (domains[0] ?? clusterDomain);
+}
+
 export function installedLayout(installation: Installation, { layouts }: Adoption): State['layout'] {
   return layouts.find((location) => installation.find([location]).some(({ folder }) => folder.secret))?.layout;
 }

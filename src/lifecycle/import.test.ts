@@ -2,7 +2,7 @@ import { X509Certificate, createPrivateKey } from 'node:crypto';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { pairFiles } from '../../e2e/support/installations.ts';
-import { newAuthority, newKey, newLeaf } from '../../e2e/support/openssl.ts';
+import { newAuthority, newKey, newLeaf, publicKeyOf } from '../../e2e/support/openssl.ts';
 import { DAY } from '../config/time.ts';
 import { Project, assertRefused, certificateIn, filesOf, find, secret, secretFile } from '../testing/project.ts';
 import { sample } from '../testing/sample.ts';
@@ -127,6 +127,43 @@ test('an import replaces a PKI that was just made, but not one that is in use', 
   await project.import(dump());
   assert.match(await project.import(dump()), 'nothing has changed');
   await assertRefused(() => project.import(dump(pairFiles({ ca: etcd }))), 'main was already imported');
+});
+
+test("the installation's cluster domain is adopted, so that kubeconfigs dial a name that resolves", async () => {
+  const names = (domain) => `karmada-apiserver.karmada-system.svc.${domain}`;
+  const serving = (...domains) =>
+    pairFiles({ apiserver: newLeaf(ca, 'karmada-apiserver', { ...ec, hosts: domains.map(names) }) });
+  const config = secret('karmada-system', 'kubeconfig', { kubeconfig: `    server: https://${names('corp')}:5443\n` });
+  const elsewhere = pairFiles({ 'etcd-server': newLeaf(etcd, 'etcd-server', { ...ec, hosts: ['localhost'] }) });
+  for (const secrets of [dump({ ...serving('corp'), ...elsewhere }), [...dump(serving('cluster.local', 'corp')), config]]) {
+    const project = fresh();
+    assert.match(await project.import(secrets), 'Set clusterDomain to corp');
+    assert.match(
+      secretFile((await project.render()).objects, 'karmada-webhook-config', 'karmada.config'),
+      `${names('corp')}:5443`,
+    );
+    await assertRefused(() => fresh({ clusterDomain: 'other' }).import(secrets), 'spec.clusterDomain', "installation's, corp");
+  }
+});
+
+test('a token key of another generation is refused, and further verifying keys are named as not adopted', async () => {
+  const other = newKey('ec-sec1');
+  const pair = (files) => secret('karmada-system', 'karmada-apiserver-service-account-key-pair', files);
+  await assertRefused(
+    () => fresh().import([...dump(), pair({ 'sa.key': other })]),
+    'karmada-cert/karmada.key: is another token key',
+  );
+  const same = (verifiers) => [
+    ...dump(),
+    pair({ 'sa.key': packed['karmada.key'], 'sa.pub': verifiers.map((key) => publicKeyOf(key)).join('') }),
+  ];
+  assert.not.match(await fresh().import(same([packed['karmada.key']])), 'Not adopted');
+  assert.match(await fresh().import(same([packed['karmada.key'], other])), /Not adopted: the other keys in .*sa.pub/);
+});
+
+test('the empty files of an external etcd point to that setting', async () => {
+  const external = dump({ 'etcd-ca.key': '', 'etcd-server.crt': '', 'etcd-server.key': '' });
+  await assertRefused(() => fresh().import(external), 'cannot be etcd', 'spec.karmada.etcd.external');
 });
 
 test.run();

@@ -2,10 +2,11 @@
 import { DAY, formatTime } from '../config/time.ts';
 import type { KeyRecord, Layout, State } from '../config/types.ts';
 import { suggestion } from '../config/validate.ts';
-import { formatPlace, refuse } from '../diagnostics.ts';
+import { formatPlace, placed, refuse } from '../diagnostics.ts';
 import { groupBy } from '../group.ts';
 import type { KeySource } from '../pki/derive.ts';
 import type { Seed } from '../pki/keyring.ts';
+import { readPublicKeys } from '../pki/read.ts';
 import { fingerprintOf, sealKey } from '../pki/stored.ts';
 import { type Plan, TOKEN, plannedKeys } from '../plan/plan.ts';
 import { own } from '../plan/resolve.ts';
@@ -13,7 +14,7 @@ import { timeOf } from '../plan/schedule.ts';
 import { ADOPTIONS, type Adoption, NO_ADOPTION } from '../profiles/adoption.ts';
 import { planFor, selectedLayout } from '../profiles/index.ts';
 import { findAuthority, importedAuthority } from './adopt-authority.ts';
-import { addedHosts, adoptedTypes, installedLayout, retainedFiles } from './adopt-surroundings.ts';
+import { addedHosts, adoptedTypes, installedDomain, installedLayout, retainedFiles } from './adopt-surroundings.ts';
 import { newState } from './init.ts';
 import { type Folder, Installation } from './installation.ts';
 import { type Change, type Draft, type Keyring, type Records, recordsOf, requireState, sealState, withRecords } from './state.ts';
@@ -34,6 +35,8 @@ export interface Import extends Change {
   hosts: Map<string, string[]>;
   /** The Secret layout to select, when the layout file selects none. */
   select: State['layout'];
+  /** The cluster's domain, when it is not the default and the layout file gives none. */
+  clusterDomain?: string;
 }
 
 interface Adopted {
@@ -77,15 +80,29 @@ function adopt(
     const { folder, location } = token;
     const key = installation.key(folder, location.cert);
     const rival = others.find(
-      (other) => other.location.cert === location.cert && !installation.key(other.folder, location.cert).spki.equals(key.spki),
+      (other) =>
+        other.folder !== folder &&
+        !adoption.token.some(
+          (file) => other.folder.files.get(file)?.trim() && installation.key(other.folder, file).spki.equals(key.spki),
+        ),
     );
     if (rival)
       refuse(
         `is another token key than ${formatPlace(folder.place(location.cert))}; give only the one in use`,
-        rival.folder.place(location.cert),
+        rival.folder.place(rival.location.cert),
       );
     adopted.records[TOKEN] = record(key.spki, { key: sealKey(source, key) });
     adopted.notes.push(`Adopted the token key from ${formatPlace(folder.place(location.cert))}.`);
+    for (const file of adoption.tokenVerifiers ?? []) {
+      const keys = placed(
+        (problem) => ({ ...problem, ...folder.place(file) }),
+        () => readPublicKeys(folder.files.get(file) ?? ''),
+      );
+      if (keys.some((spki) => !spki.equals(key.spki)))
+        adopted.notes.push(
+          `Not adopted: the other keys in ${formatPlace(folder.place(file))}. Their tokens stop working, unless you mount those keys from a volume of your own and name them in one more --service-account-key-file.`,
+        );
+    }
   }
   return adopted;
 }
@@ -126,7 +143,18 @@ export async function importInstallation(request: ImportRequest): Promise<Import
   const installation = new Installation(request.folders);
   const installed = installedLayout(installation, adoption);
   const select = request.layout.spec.layout === undefined ? installed : undefined;
-  const layout = { ...request.layout, spec: { ...request.layout.spec, layout: request.layout.spec.layout ?? select } };
+  const clusterDomain = installedDomain(request.layout, installation, adoption);
+  const newDomain = clusterDomain === request.layout.clusterDomain ? undefined : clusterDomain;
+  if (newDomain && request.layout.spec.clusterDomain !== undefined)
+    refuse(
+      `is not the installation's, ${newDomain}, so kubeconfigs would dial a name that does not resolve; correct it`,
+      request.layout.place('clusterDomain'),
+    );
+  const layout = {
+    ...request.layout,
+    clusterDomain,
+    spec: { ...request.layout.spec, layout: request.layout.spec.layout ?? select },
+  };
   const plan = planFor(layout);
   const names = plannedKeys(plan).map(({ name }) => name);
   if (names.length === 0) refuse('generates no key, so it has no use for an imported one', layout.place('provider'));
@@ -180,8 +208,10 @@ export async function importInstallation(request: ImportRequest): Promise<Import
     state: sealState({ ...draft, retained }, seed),
     hosts,
     select,
+    clusterDomain: newDomain,
     notes: [
       ...notes,
+      ...(newDomain ? [`Set clusterDomain to ${newDomain}, as the installation has it.`] : []),
       ...[...hosts].map(([component, added]) => `Added to the hosts of ${component}: ${added.join(', ')}.`),
       ...summary(plan, records, found),
       'Next: commit the layout, render and apply. Pods restart with new certificates under the same CAs.' +

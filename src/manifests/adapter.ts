@@ -8,6 +8,7 @@ import { fitAccess } from './access.ts';
 import { type Claim, claimHooks, writeBundles } from './bundles.ts';
 import { followDials } from './dials.ts';
 import type { Input } from './input.ts';
+import { reportLeaving } from './leaving.ts';
 import { type Matches, matchComponents, reportAbandoned } from './match.ts';
 import type { Material } from './material.ts';
 import { type Merged, keepInputTypes, mergeProducts } from './merge.ts';
@@ -89,6 +90,7 @@ export function applyPlan(fit: Fit, resources: readonly Resource[], material: Ma
   for (const { component, resource } of owners) wireOwner(component, resource, material);
   writeBundles(plan, input.hooks, claims, names, material, problems);
   const merged = mergeProducts(plan, resources, input, products, material, problems);
+  reportLeaving(fit, merged.resources, problems);
   refuseOnErrors(problems);
   return merged;
 }

@@ -45,8 +45,9 @@ export function claimHooks(plan: Plan, hooks: readonly Hook[], names: Names, pro
 function warnOfUnclaimed(plan: Plan, hook: Hook, names: Names, problems: Diagnostic[]): void {
   const { resource, host, service, bundle } = hook;
   if (bundle || injectorAnnotations(resource).length > 0) return;
+  const serviceName = service?.name ?? /^([^.]+)\.[^.]+\.svc(\.|$)/.exec(host)?.[1];
   const namesake =
-    service && plan.components.find(({ name, publication }) => publication && names.hostsOf(name).includes(service.name));
+    serviceName && plan.components.find(({ name, publication }) => publication && names.hostsOf(name).includes(serviceName));
   const remedy =
     plan.expectedHooks.find(({ kind }) => kind === resource.kind)?.remedy ??
     (namesake && `list it in spec.components.${namesake.name}.hosts`);

@@ -153,6 +153,28 @@ function applySettings(
   return moves;
 }
 
+/** A profile sets flags that the user never listed, and must not quietly take away a certificate or a CA that they chose. */
+function reportOwnFiles(
+  container: V1Container,
+  components: readonly Component[],
+  foreign: readonly V1VolumeMount[],
+  pod: Pod,
+  report: Report,
+): void {
+  const values = flagValues(container);
+  for (const { flags, mounts } of components.filter(({ declared }) => !declared)) {
+    for (const { name, value, repeatable } of flags) {
+      if (repeatable || typeof value !== 'object') continue;
+      const mount = mountAt(container.volumeMounts ?? [], values.get(name) ?? '')?.mount;
+      if (!mount || !foreign.includes(mount) || pod.spec.volumes?.find((volume) => volume.name === mount.name)?.emptyDir)
+        continue;
+      if (mounts.find(({ volume }) => volume === value.volume)?.source.kind !== 'planned') continue;
+      const remedy = "remove the flag to have certplan's file, or keep yours with a `filesystem` provider for that credential";
+      report(`has --${name} in your own volume ${mount.name}, and certplan sets that flag; ${remedy}`);
+    }
+  }
+}
+
 export function wireOwnContainer(container: V1Container, components: readonly Component[], pod: Pod, report: Report): void {
   const isOurs = ({ name }: V1VolumeMount): boolean => pod.yielding.has(name);
   const former = (container.volumeMounts ?? []).filter(isOurs);
@@ -164,6 +186,7 @@ export function wireOwnContainer(container: V1Container, components: readonly Co
   const isForeign = (path: string): boolean =>
     foreign.includes(mountAt([...foreign, ...mounts, ...former], path)?.mount as V1VolumeMount);
 
+  reportOwnFiles(container, components, foreign, pod, report);
   const moves = applySettings(container, components, mounts, isForeign, report);
   for (const [path, location] of moves) {
     const found = mountAt(former, path);

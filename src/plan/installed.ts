@@ -10,6 +10,7 @@ export function keepBeside(plan: Plan, installed: Plan): void {
   for (const { name, secrets: oldSecrets } of installed.components.filter(({ remote }) => !remote)) {
     for (const old of oldSecrets) {
       const secret = secrets.get(old.name) ?? old;
+      secret.leaving ||= secret === old || Object.keys(old.data).some((file) => !Object.hasOwn(secret.data, file));
       Object.assign(secret, { type: old.type, data: { ...old.data, ...secret.data } });
       const held = components.get(name)?.secrets;
       if (!held?.includes(secret)) held?.push(secret);

@@ -71,6 +71,8 @@ export interface SecretPlan {
   data: Record<string, Content>;
   annotations?: Record<string, string>;
   kept?: boolean;
+  /** It has files that are there only until a move ends. */
+  leaving?: boolean;
 }
 
 /** A request to cert-manager. */

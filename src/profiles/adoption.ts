@@ -14,10 +14,12 @@ export interface Location {
 }
 
 export interface Adoption {
-  /** `server` and `client` stand in for all leaves of that side when the CA's key is missing. */
-  authorities: Record<string, { locations: Location[]; server?: Location[]; client?: Location[] }>;
+  /** `server` and `client` stand in for all leaves of that side when the CA's key is missing; `withoutKey` is another way on. */
+  authorities: Record<string, { locations: Location[]; server?: Location[]; client?: Location[]; withoutKey?: string }>;
   /** Files of the token key, the likeliest first. */
   token: string[];
+  /** Files beside it that list the keys whose tokens are accepted. */
+  tokenVerifiers?: string[];
   /** Serving certificates that people add names to. A name goes to the first that has it. */
   servers: (Location & { component: string })[];
   /** The Secret layout of an installation, by the first of these that it has. */
@@ -62,10 +64,13 @@ const KARMADA: Adoption = {
     etcd: {
       locations: [pair('etcd-ca'), pair('ca', secret('etcd')), { folder: secret('etcd-cert'), cert: 'ca.crt' }],
       server: ETCD_SERVER,
+      withoutKey:
+        'If that etcd is external, set spec.karmada.etcd.external in the layout (`certplan init` makes one), and import again',
       client: [pair('etcd-client'), pair('tls', secret('karmada-apiserver-etcd-client-cert')), pair('apiserver-etcd-client')],
     },
   },
   token: ['sa.key', 'karmada.key'],
+  tokenVerifiers: ['sa.pub'],
   servers: [
     { component: 'karmada-apiserver', cert: 'apiserver.crt' },
     ...SERVERS.map((component) => ({ component, ...pair('tls', secret(`${component}-cert`)) })),

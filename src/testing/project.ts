@@ -73,7 +73,7 @@ export class Project {
       files: new Map(Object.entries(filesOf(secret))),
       place: (file) => ({ file: `${secret.metadata.name}/${file}` }),
     }));
-    const { state, notes, hosts, select } = await importInstallation({
+    const { state, notes, hosts, select, clusterDomain } = await importInstallation({
       ...this.context,
       folders,
       only: undefined,
@@ -82,6 +82,7 @@ export class Project {
     });
     this.save(state);
     if (select) this.spec.layout = select;
+    if (clusterDomain) this.spec.clusterDomain = clusterDomain;
     for (const [name, added] of hosts) (((this.spec.components ??= {})[name] ??= {}).hosts ??= []).push(...added);
     return notes.join('\n');
   }

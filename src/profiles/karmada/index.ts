@@ -121,9 +121,24 @@ function refuseHelmChart({ containers }: Survey): void {
   );
 }
 
+/** kube-controller-manager takes one CA for all its signers, or one for each, and exits when it is given both. */
+function reportSeparateSigners({ namespace }: Layout, { containers }: Survey, problems: Diagnostic[]): void {
+  for (const container of containers.filter(({ workload }) => workload.namespace === namespace)) {
+    const flag = [...container.flags.keys()].find((name) => /^cluster-signing-.+-cert-file$/.test(name));
+    if (flag && container.name.endsWith('kube-controller-manager'))
+      problems.push(
+        error(
+          `has --${flag}, which cannot stand beside certplan's --cluster-signing-cert-file; remove it and its key`,
+          container.place,
+        ),
+      );
+  }
+}
+
 export function karmadaBlueprint(layout: Layout, survey: Survey): Blueprint {
   refuseHelmChart(survey);
   const diagnostics: Diagnostic[] = [];
+  reportSeparateSigners(layout, survey, diagnostics);
   const legacy = layout.spec.layout !== 'split';
   const endpoint = readEndpoint(layout, diagnostics);
   const etcd = readExternalEtcd(layout, diagnostics);

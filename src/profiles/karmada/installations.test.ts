@@ -126,4 +126,54 @@ test("another installation's add-on is not taken for a stray of this one", async
   );
 });
 
+test("a flag that names the user's own file is refused, and not quietly replaced", async () => {
+  const input = host('karmada-apiserver', (container, pod) => {
+    container.command.push('--client-ca-file=/corp/clients.crt', '--oidc-ca-file=/corp/oidc.crt');
+    mount(container, pod, { name: 'corp', configMap: { name: 'corp' } }, '/corp');
+  });
+  const project = await karmada();
+  await assertRefused(() => project.render(input), 'has --client-ca-file in your own volume corp');
+  podOf(input, 'karmada-apiserver').containers[0].command.splice(-2, 1);
+  assert.is(flagValue(argv((await project.settle(input)).objects, 'karmada-apiserver'), 'oidc-ca-file'), '/corp/oidc.crt');
+
+  const signers = host('kube-controller-manager', ({ command }) =>
+    command.push('--cluster-signing-legacy-unknown-cert-file=/ca.crt'),
+  );
+  await assertRefused(() => project.render(signers), 'cannot stand beside');
+});
+
+test("a move never takes a Secret from under a workload of the user's", async () => {
+  const project = await karmada({ layout: 'legacy' });
+  const spec = { containers: [{ name: 'backup' }], volumes: [{ name: 'pki', secret: { secretName: 'karmada-cert' } }] };
+  const input = [...parseObjects(sample('host')), { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'backup' }, spec }];
+  assert.not.match((await project.render(input)).messages, 'backup');
+  project.spec.layout = 'split';
+  const moving = await project.settle(input);
+  assert.match(moving.messages, /Pod backup.*karmada-cert, whose old files leave/);
+  await project.init();
+  await assertRefused(() => project.render(moving.text), /Pod backup.*this render would prune/);
+});
+
+test('turning a move back in place warns, and the way that it names keeps both layouts', async () => {
+  const project = await karmada({ layout: 'legacy' });
+  project.spec.layout = 'split';
+  const moving = await project.render(sample('host'));
+  project.spec.layout = 'legacy';
+  assert.match((await project.render(moving.text)).messages, 'If this turns a move back');
+  project.spec.layout = 'split';
+  await project.init();
+  assert.not.match((await project.render(moving.text)).messages, 'turns a move back');
+  project.spec.layout = 'legacy';
+  const shapes = ({ objects }) =>
+    ofKind(objects, 'Secret').map(({ metadata, type, data }) => [metadata.name, type, Object.keys(data)]);
+  assert.equal(shapes(await project.settle(moving.text)), shapes(moving));
+});
+
+test('a webhook whose URL has another namespace is not left without a bundle in silence', async () => {
+  const input = parseObjects(sample('karmada-api'));
+  const [hook] = ofKind(input, 'ValidatingWebhookConfiguration')[0].webhooks;
+  hook.clientConfig = { url: 'https://karmada-webhook.other.svc:443/validate' };
+  assert.match((await (await karmada()).render(input)).messages, 'no certificate has the name karmada-webhook.other.svc');
+});
+
 test.run();
