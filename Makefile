@@ -1,7 +1,7 @@
 TSX := node --import tsx
 SOURCES := $(shell find src -name '*.ts' ! -name '*.test.ts') scripts/build.ts package.json
 
-.PHONY: build demo test lint format e2e bench golden
+.PHONY: build demo test lint format e2e bench golden fuzz
 
 build: dist/certplan.cjs
 
@@ -20,6 +20,12 @@ test: build
 # Rewrites the expected output of the golden cases, and the diagram in the manual; review the diff.
 golden: build
 	@UPDATE_GOLDEN=1 $(TSX) scripts/test.ts src/cli/golden.test.ts src/cli/explain.test.ts
+
+# The property tests, each for FUZZ_SECONDS, from a new seed. A failure prints its seed.
+FUZZ_SECONDS ?= 30
+fuzz: build
+	@seed=$${FUZZ_SEED:-$$(date +%s)}; for file in $$(grep -rl --include='*.test.ts' 'forAll(' src); do \
+	  echo "$$file"; FUZZ_SEED=$$seed FUZZ_SECONDS=$(FUZZ_SECONDS) $(TSX) "$$file" || exit 1; done
 
 lint: build
 	npx eslint .

@@ -24,9 +24,14 @@ function fieldsOf(value: unknown): Fields {
   return typeof value === 'object' && value !== null ? (value as Fields) : {};
 }
 
+/** A map or a list in a text's place matches nothing, and decodes to nothing. */
+function textOf(value: unknown): string {
+  return typeof value === 'object' && value !== null ? '?' : String(value ?? '');
+}
+
 function entry(config: Fields, kind: string, name: unknown): Fields | undefined {
   const list = config[`${kind}s`];
-  const found = (Array.isArray(list) ? list : []).map(fieldsOf).find((item) => String(item.name ?? '') === String(name ?? ''));
+  const found = (Array.isArray(list) ? list : []).map(fieldsOf).find((item) => textOf(item.name) === textOf(name));
   return found && fieldsOf(found[kind]);
 }
 
@@ -64,7 +69,7 @@ export function readKubeconfig(
       return open({ name: `${field} in ${file.name}`, value, at: file.at });
     }
     if (!data) return undefined;
-    const text = decodeBase64(String(data))?.toString();
+    const text = decodeBase64(textOf(data))?.toString();
     return text === undefined
       ? broken(`has ${field}-data that is not base64. Encode it again`)
       : { text, at: file.at, name: `${field}-data in ${file.name}` };
@@ -74,7 +79,7 @@ export function readKubeconfig(
   if (ca && skipsVerification) return broken('has both a CA and insecure-skip-tls-verify, which client-go refuses. Keep the CA');
   const [cert, key] = [part(user, 'client-certificate'), part(user, 'client-key')];
   if (cert && !key) return broken('has a client certificate without its key. Add client-key-data');
-  const serverName = cluster['tls-server-name'] ? String(cluster['tls-server-name']) : undefined;
+  const serverName = cluster['tls-server-name'] ? textOf(cluster['tls-server-name']) : undefined;
   const hasOtherCredential = OTHER_CREDENTIALS.some((field) => user[field]);
   return { server: cluster.server, serverName, skipsVerification, ca, cert, key, hasOtherCredential };
 }

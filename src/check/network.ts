@@ -41,7 +41,7 @@ function addressesOf({ resource, spec }: Service): string[] {
 }
 
 function declaredPorts({ process }: Actor): { name?: string; containerPort: number }[] {
-  return Array.isArray(process.container.ports) ? process.container.ports.filter(Boolean) : [];
+  return process.container.ports ?? [];
 }
 
 export class Network {

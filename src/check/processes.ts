@@ -38,13 +38,14 @@ export function runningWorkloads(workloads: readonly Workload[]): Workload[] {
     const owners = resource.read<(V1OwnerReference | null)[]>(['metadata', 'ownerReferences']);
     const suffix = `-${metadata.labels?.['pod-template-hash']}`;
     const owned = (Array.isArray(owners) ? owners : []).some((owner) => {
-      const name = String(owner?.name);
+      const name = owner?.name;
+      if (typeof name !== 'string' || typeof owner?.kind !== 'string') return false;
       const deployment = name.endsWith(suffix) && present.has(`Deployment ${namespace}/${name.slice(0, -suffix.length)}`);
-      return deployment || present.has(`${owner?.kind} ${namespace}/${name}`);
+      return deployment || present.has(`${owner.kind} ${namespace}/${name}`);
     });
     if (resource.kind === 'ReplicaSet') return !owned && resource.read(['spec', 'replicas']) !== 0;
     if (resource.kind === 'Job') return !owned && !resource.read(['status', 'completionTime']);
-    return !owned && !(resource.kind === 'Pod' && /^(Succeeded|Failed)$/.test(String(resource.read(['status', 'phase']))));
+    return !owned && !(resource.kind === 'Pod' && ['Succeeded', 'Failed'].includes(resource.read(['status', 'phase']) ?? ''));
   });
 }
 

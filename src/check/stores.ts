@@ -76,7 +76,8 @@ export class Stores {
         const id = `${type} ${namespace}/${resource.name}`;
         if (!this.#objects.get(id)?.push(resource)) this.#objects.set(id, [resource]);
       } else if (type === 'Certificate.cert-manager.io') {
-        this.certificateSecrets.set(`${namespace}/${resource.name}`, `${namespace}/${resource.read(['spec', 'secretName'])}`);
+        const secret = resource.read(['spec', 'secretName']);
+        if (typeof secret === 'string') this.certificateSecrets.set(`${namespace}/${resource.name}`, `${namespace}/${secret}`);
       }
     }
     this.#issued = new Set(this.certificateSecrets.values());

@@ -88,6 +88,7 @@ test('durations and times', () => {
     undefined,
     undefined,
   ]);
+  assert.is(parseTime('2030-02-31T00:00:00Z'), undefined);
   assert.equal(['1970-01-01T01:00:10+01:00', '1970-01-01T00:00:10.9Z', '1970-01-01T00:00:10', '10'].map(parseTime), [
     10,
     10,

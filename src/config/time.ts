@@ -14,7 +14,9 @@ export function parseDuration(spelling: string): number | undefined {
 /** Reads an RFC 3339 time. */
 export function parseTime(text: string): number | undefined {
   const milliseconds = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i.test(text) ? Date.parse(text) : NaN;
-  return Number.isNaN(milliseconds) ? undefined : Math.floor(milliseconds / 1000);
+  // Date takes the 31st of February for a day of March.
+  const isDay = new Date(text.slice(0, 10)).getUTCDate() === Number(text.slice(8, 10));
+  return Number.isNaN(milliseconds) || !isDay ? undefined : Math.floor(milliseconds / 1000);
 }
 
 export function formatTime(time: number): string {

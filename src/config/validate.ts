@@ -42,6 +42,8 @@ export function suggestion(word: string, known: readonly string[]): string {
   return isNear ? `did you mean ${near}?` : `choose from ${known.slice(0, 20).join(', ')}`;
 }
 
+/** A generated layout may repeat one mistake a great many times. */
+const MOST_PROBLEMS = 200;
 const INLINE_DATA = /^(ca|cert|key)Data$/;
 const TYPE_NAMES: Record<string, string> = { object: 'a map', array: 'a list', string: 'a string', integer: 'a whole number' };
 
@@ -98,5 +100,6 @@ export function schemaProblems(document: unknown): [Path, string][] {
   // A bad name is reported twice, and only the other report says why.
   return (validate.errors ?? [])
     .filter(({ keyword }) => keyword !== 'propertyNames')
+    .slice(0, MOST_PROBLEMS)
     .map((problem) => explain(document, problem));
 }

@@ -4,7 +4,7 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   /** Characters in one file or ResourceList. */
   inputSize: 64 * MIB,
-  /** Lines and commas in one input. A parsed value costs about 100 bytes, however short its text. */
+  /** Lines, commas, list dashes and opening brackets in one input. A parsed value costs about 100 bytes, however short its text. */
   entries: 4_000_000,
   /** Maps and lists inside one another, with aliases expanded. */
   nesting: 200,

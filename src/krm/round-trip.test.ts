@@ -10,8 +10,8 @@ import { readResourceList, writeResourceList } from './resource-list.ts';
 import { Source } from './source.ts';
 import { editYaml, formatYaml, parseYaml, readStream, rewriteFile, writeStream } from './stream.ts';
 import { applySplices } from './text.ts';
+import { forAll } from '../testing/fuzz.ts';
 
-const runs = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 150), endOnFailure: true };
 const ORACLE = {
   version: '1.1',
   maxAliasCount: -1,
@@ -216,8 +216,9 @@ const same = (actual, expected) => assert.is(sorted(actual), sorted(expected));
 
 function property(name, check) {
   test(name, () =>
-    fc.assert(
-      fc.property(fc.noBias(fc.integer()), (seed) => {
+    forAll(
+      fc.noBias(fc.integer()),
+      (seed) => {
         const shown = [];
         try {
           check(dice(seed), (text) => (shown.push(text), text));
@@ -226,8 +227,8 @@ function property(name, check) {
             cause: thrown,
           });
         }
-      }),
-      { ...runs, includeErrorInReport: true },
+      },
+      150,
     ),
   );
 }
@@ -323,17 +324,18 @@ property('edited JSON is still JSON', (die, show) => {
   same(JSON.parse(show(editYaml(text, ['spec'], wanted.spec))), wanted);
 });
 
-test('any text stays that text, as a key and as a value', () => {
+test('any text stays that text, as a key and as a value', async () => {
   const tricky = fc.string({ unit: fc.constantFrom(...'01789_.+-:eExXoObByn~=<#&*!|>\'"%@`,[]{}? \t\n\r\x85\u2028\uFEFF') });
-  fc.assert(
-    fc.property(fc.oneof(tricky, fc.string({ unit: 'binary' })), (text) => {
+  await forAll(
+    fc.oneof(tricky, fc.string({ unit: 'binary' })),
+    (text) => {
       const value = { [`${text}`]: [text], z: text };
       same(parseYaml(formatYaml(value)), value);
       // The oracle's YAML 1.1 takes `e0` for a number, which no specification does.
       if (text !== '<<' && !/^[-+]?e[-+]?\d+$/i.test(text)) same(parse(formatYaml(value), { version: '1.1' }), value);
       same(parse(formatYaml(value)), value);
-    }),
-    { ...runs, numRuns: runs.numRuns * 5 },
+    },
+    750,
   );
 });
 

@@ -22,6 +22,12 @@ function occurrences(text: string, character: string): number {
   return count;
 }
 
+/** About how many values a text holds, without parsing it. */
+function entriesIn(text: string): number {
+  const lines = Math.max(occurrences(text, '\n'), occurrences(text, '\r'));
+  return [',', '- ', '[', '{'].reduce((sum, mark) => sum + occurrences(text, mark), lines);
+}
+
 export class Source {
   readonly file: string | undefined;
   /** With LF line ends, a last newline and no byte order mark. */
@@ -37,12 +43,12 @@ export class Source {
     if (original.length > LIMITS.inputSize) {
       refuse(`the input is larger than the limit of ${formatSize(LIMITS.inputSize)}; split it`, { file });
     }
+    if (original.length > LIMITS.entries && entriesIn(original) > LIMITS.entries) {
+      refuse(`the input has more lines, commas, dashes and brackets than the limit of ${LIMITS.entries}; split it`, { file });
+    }
     const regular = !original.includes('\r') && !original.includes('\uFEFF');
     const text = regular ? original : original.replace(IRREGULAR, (found) => (found === '\uFEFF' ? '' : '\n'));
     this.text = text.endsWith('\n') ? text : `${text}\n`;
-    if (text.length > LIMITS.entries && occurrences(text, '\n') + occurrences(text, ',') > LIMITS.entries) {
-      refuse(`the input has more lines and commas than the limit of ${LIMITS.entries}; split it`, { file });
-    }
     this.original = original;
     this.file = file;
   }

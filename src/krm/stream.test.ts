@@ -120,7 +120,7 @@ const BAD = [
   ['deep nesting through aliases', `l0: &l0 x\n${chain}`, 10 + LIMITS.nesting, /nested deeper/],
   ['a billion laughs', `l0: &l0 x\n${laughs}`, 17, /aliases expand/],
   ['endless lines at the margin of a list', `key: [\n${'"a",\n'.repeat(5000)}]\n`, 11, /too many lines/],
-  ['too many values', `key: [${'1,'.repeat(LIMITS.entries)}]`, undefined, /lines and commas/],
+  ['too many values', `key: [${'1,'.repeat(LIMITS.entries)}]`, undefined, /lines, commas/],
   ['too much text', '#'.repeat(LIMITS.inputSize), undefined, /larger than the limit of 64 MiB/],
 ] as const;
 for (const [name, tail, line, message] of BAD) {
@@ -182,6 +182,10 @@ test('formatYaml quotes what any reader would retype, and folds nothing', () => 
   }
   const long = 'word '.repeat(100).trim();
   assert.is(formatYaml({ long, gone: undefined }), `long: ${long}\n`);
+});
+
+test('too many values are refused before they are parsed, however they are spelt', () => {
+  for (const unit of ['\r\n', '\r', '- ', '[']) assert.throws(() => readStream(unit.repeat(4_000_001)), /limit of 4000000/);
 });
 
 test.run();

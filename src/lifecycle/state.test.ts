@@ -5,6 +5,7 @@ import * as assert from 'uvu/assert';
 import { Refusal } from '../diagnostics.ts';
 import { newSeed } from '../pki/keyring.ts';
 import { Project, assertRefused, secretFile } from '../testing/project.ts';
+import { forAll, pathsIn } from '../testing/fuzz.ts';
 
 const component = (authority) => ({ credentials: { server: { usage: 'server', authority } } });
 const create = () => Project.create({ authorities: { main: {} }, components: { api: component('main') } });
@@ -88,12 +89,6 @@ test('`keys` changes leaves at once, and no authority', async () => {
   assert.match(after.messages, 'certplan rotate');
 });
 
-function paths(value, path = []) {
-  return typeof value === 'object'
-    ? Object.keys(value).flatMap((key) => [[...path, key], ...paths(value[key], [...path, key])])
-    : [];
-}
-
 test('no damage to the state yields another CA, with or without --keep-keys', async () => {
   const original = await create();
   const keyOf = async (project) => new X509Certificate(await caOf(project)).publicKey.export({ type: 'spki', format: 'pem' });
@@ -102,8 +97,9 @@ test('no damage to the state yields another CA, with or without --keep-keys', as
     fc.constantFrom(undefined, null, 2, 0, 'RSA-2048', '2029-01-01T00:00:00Z', '2029-99-99T00:00:00Z', {}, [], true),
     fc.jsonValue({ maxDepth: 1 }),
   );
-  await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...paths(original.spec.state)), damage, async (path, value) => {
+  await forAll(
+    fc.tuple(fc.constantFrom(...pathsIn(original.spec.state)), damage),
+    async ([path, value]) => {
       const project = Object.assign(new Project(original.spec), { keyring: original.keyring });
       path.slice(0, -1).reduce((parent, step) => parent[step], project.spec.state)[path.at(-1)] = value;
       project.save(project.spec.state);
@@ -115,8 +111,8 @@ test('no damage to the state yields another CA, with or without --keep-keys', as
           if (!(thrown instanceof Refusal)) throw thrown;
         }
       }
-    }),
-    { seed: 2, numRuns: Number(process.env.FUZZ_RUNS ?? 150) },
+    },
+    150,
   );
 });
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { flagValues, removeFlag, setFlag } from './command-line.ts';
+import { forAll } from '../testing/fuzz.ts';
 
 function set(container, name, value) {
   assert.ok(setFlag(container, name, value));
@@ -56,18 +57,19 @@ test('a value that a script computes, or a flag in a comment, is not edited', ()
   assert.is(set({ command: ['sh', '-c', 'x "--a=${DIR}/f" --a=$(DIR)/f>log'] }, 'a', '/n').command[2], 'x "--a=/n" --a=/n>log');
 });
 
-test('whatever the command line, a flag reads back as it was set, and the others stay', () => {
+test('whatever the command line, a flag reads back as it was set, and the others stay', async () => {
   const word = fc.constantFrom('x', '--a', '--a=1', '-a=2', '--b', '--b=3', '--c=', 'value', '--', '-', '/path', '--ab=4');
   const words = fc.option(fc.array(word, { maxLength: 6 }), { nil: undefined });
-  fc.assert(
-    fc.property(fc.record({ command: words, args: words }), (container) => {
+  await forAll(
+    fc.record({ command: words, args: words }),
+    (container) => {
       const before = flagValues(container);
       assert.equal(Object.fromEntries(flagValues(set(container, 'a', '/n'))), { ...Object.fromEntries(before), a: '/n' });
       assert.equal(set(structuredClone(container), 'a', '/n'), structuredClone(container));
       removeFlag(container, 'a');
       assert.not(flagValues(container).has('a'));
-    }),
-    { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) },
+    },
+    1000,
   );
 });
 

@@ -29,7 +29,7 @@ interface ClientConfig {
   insecureSkipTLSVerify?: boolean;
 }
 
-const CLIENT_CONFIG: Shape = { url: 'text', service: { name: 'text', namespace: 'text' }, caBundle: 'scalar' };
+const CLIENT_CONFIG: Shape = { url: 'text', service: { name: 'text', namespace: 'text', port: 'scalar' }, caBundle: 'scalar' };
 
 function portOfUrl(url: string): number {
   return Number(new URL(url).port || 443);
@@ -73,9 +73,10 @@ function clusterInfo(resource: Resource): Hook[] {
     () => parseYaml(text()) as ClusterInfo | undefined,
   );
   return (Array.isArray(config?.clusters) ? config.clusters : []).flatMap((entry, index): Hook[] => {
-    const host = hostOfUrl(String(entry?.cluster?.server));
+    const server = typeof entry?.cluster?.server === 'string' ? entry.cluster.server : '';
+    const host = hostOfUrl(server);
     if (!host) return [];
-    const port = portOfUrl(String(entry?.cluster?.server));
+    const port = portOfUrl(server);
     const bundle = entry?.cluster?.['certificate-authority-data'];
     const skipsVerification = entry?.cluster?.['insecure-skip-tls-verify'] === true;
     const set = (field: string, value: unknown): void =>
@@ -91,7 +92,7 @@ function clusterInfo(resource: Resource): Hook[] {
         path,
         host,
         port,
-        bundle: bundle ? String(bundle) : undefined,
+        bundle: bundle && typeof bundle === 'string' ? bundle : undefined,
         skipsVerification,
         setBundle,
       },

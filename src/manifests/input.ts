@@ -5,7 +5,7 @@ import { expandVariables, flagValues } from './command-line.ts';
 import { type Hook, findHooks } from './hooks.ts';
 import { type Service, findServices } from './services.ts';
 import { isLocalConfig, typeOf } from './shape.ts';
-import { type Workload, findWorkloads } from './workloads.ts';
+import { type Workload, findWorkloads, isOffspring } from './workloads.ts';
 
 /** What a render is given, sorted by what it is. */
 export interface Input {
@@ -48,16 +48,18 @@ export function expandedFlags(container: V1Container, namespace: string): Map<st
 /** The input as a profile may see it. */
 export function surveyOf({ objects, workloads }: Input, defaultNamespace: string): Survey {
   return {
-    containers: workloads.flatMap(({ resource, namespace, spec, templatePath }) =>
-      spec.containers.map((container, index) => ({
-        workload: { kind: resource.kind, name: resource.name, namespace },
-        name: container.name,
-        flags: expandedFlags(container, namespace),
-        get place() {
-          return resource.place([...templatePath, 'spec', 'containers', index]);
-        },
-      })),
-    ),
+    containers: workloads
+      .filter((workload) => !isOffspring(workload))
+      .flatMap(({ resource, namespace, spec, templatePath }) =>
+        spec.containers.map((container, index) => ({
+          workload: { kind: resource.kind, name: resource.name, namespace },
+          name: container.name,
+          flags: expandedFlags(container, namespace),
+          get place() {
+            return resource.place([...templatePath, 'spec', 'containers', index]);
+          },
+        })),
+      ),
     objects: (type) =>
       objects
         .filter((resource) => typeOf(resource) === type)

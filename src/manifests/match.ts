@@ -7,7 +7,7 @@ import type { Component, Plan } from '../plan/plan.ts';
 import type { Input } from './input.ts';
 import { COMPONENTS, WIRED_BY } from './marks.ts';
 import { annotationsOf, typeOf } from './shape.ts';
-import { type Workload, containersOf } from './workloads.ts';
+import { type Workload, containersOf, isOffspring } from './workloads.ts';
 
 export interface Target {
   component: Component;
@@ -78,8 +78,9 @@ function reportCopies(targets: readonly Target[], problems: Diagnostic[]): void 
 }
 
 export function matchComponents(plan: Plan, input: Input, problems: Diagnostic[]): Matches {
-  const byName = groupBy(input.workloads, ({ resource }) => namesOf(resource));
-  const byContainer = groupBy(input.workloads, ({ spec }) =>
+  const workloads = input.workloads.filter((workload) => !isOffspring(workload));
+  const byName = groupBy(workloads, ({ resource }) => namesOf(resource));
+  const byContainer = groupBy(workloads, ({ spec }) =>
     [...spec.containers, ...(spec.initContainers ?? []).filter(({ restartPolicy }) => restartPolicy === 'Always')].map(
       ({ name }) => name,
     ),

@@ -9,7 +9,7 @@ import { MADE_BY, SECRET_FILE_ENDING } from './marks.ts';
 import type { Material } from './material.ts';
 import { type Product, fileOf, isMadeBy, keyOf, productKey } from './products.ts';
 import { isEncrypted, isSecret, secretFiles, secretType } from './secrets.ts';
-import { annotationsOf, typeOf } from './shape.ts';
+import { annotationsOf, readShaped, typeOf } from './shape.ts';
 
 const SECRET_SIZE_LIMIT = 1024 * 1024;
 
@@ -24,7 +24,7 @@ function reportRivals(plan: Plan, input: Input, products: ReadonlyMap<string, Pr
   for (const object of input.objects) {
     const field = SECRET_WRITERS.get(typeOf(object));
     if ((!field && !isSecret(object)) || isMadeBy(object, plan)) continue;
-    const name = String((field && object.read(field)) ?? object.name);
+    const name = String((field && readShaped(object, field, 'scalar')) ?? object.name);
     const isPlanned = (kind: string): boolean => products.has(productKey(kind, object.namespace || plan.namespace, name));
     if (!isPlanned('Certificate') && !(field && isPlanned('Secret'))) continue;
     const message = `writes Secret ${name}, and so does certplan's layout ${plan.owner}; remove this ${object.kind}, or give the credential another secretName`;

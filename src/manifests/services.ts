@@ -10,7 +10,11 @@ export interface Service {
   spec: V1ServiceSpec;
 }
 
-const SERVICE_SPEC: Shape = { selector: { '*': 'scalar' }, externalName: 'text', ports: [{}] };
+const SERVICE_SPEC: Shape = {
+  selector: { '*': 'scalar' },
+  externalName: 'text',
+  ports: [{ port: 'scalar', targetPort: 'scalar' }],
+};
 
 export function findServices(resources: readonly Resource[], defaultNamespace: string): Service[] {
   return resources

@@ -1,11 +1,15 @@
 import { type Diagnostic, type Path, error, refuseOnErrors } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
+import { childOf } from '../krm/values.ts';
 
-/** The types of the fields that certplan reads. `[x]` is a list of x; the key `*` stands for every key of a map. */
-export type Shape = 'text' | 'scalar' | readonly [Shape] | { readonly [field: string]: Shape };
+/**
+ * The types of the fields that certplan reads. `[x]` is a list of x; the key `*` stands for every key of a map.
+ * A field may be absent or null, unless it is `required`, which is text.
+ */
+export type Shape = 'text' | 'required' | 'scalar' | readonly [Shape] | { readonly [field: string]: Shape };
 
 function mismatches(value: unknown, shape: Shape, path: Path, report: (path: Path, wanted: string) => void): void {
-  if (shape === 'text') {
+  if (shape === 'text' || shape === 'required') {
     if (typeof value !== 'string') report(path, 'a string; put it in quotes');
   } else if (shape === 'scalar') {
     if (typeof value === 'object') report(path, 'a string; put it in quotes');
@@ -15,6 +19,8 @@ function mismatches(value: unknown, shape: Shape, path: Path, report: (path: Pat
   } else {
     if (typeof value !== 'object' || value === null || Array.isArray(value)) return report(path, 'a map');
     const fields = shape as Record<string, Shape>;
+    for (const key in fields)
+      if (fields[key] === 'required' && (childOf(value, key) ?? null) === null) report([...path, key], 'given; add it');
     for (const [key, item] of Object.entries(value)) {
       const wanted = Object.hasOwn(fields, key) ? fields[key] : fields['*'];
       if (wanted && item !== null) mismatches(item, wanted, [...path, key], report);

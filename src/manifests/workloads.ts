@@ -27,23 +27,27 @@ const KINDS = new Map<string, Pick<Workload, 'templatePath' | 'rolls'>>([
 
 const HANDLER: Shape = { exec: { command: ['scalar'] } };
 const CONTAINER: Shape = {
-  name: 'text',
+  name: 'required',
+  image: 'scalar',
+  workingDir: 'scalar',
+  ports: [{ name: 'scalar', containerPort: 'scalar' }],
   command: ['scalar'],
   args: ['scalar'],
-  env: [{ name: 'text', value: 'scalar' }],
-  volumeMounts: [{ name: 'text', mountPath: 'text', subPath: 'text' }],
+  env: [{ name: 'required', value: 'scalar' }],
+  volumeMounts: [{ name: 'text', mountPath: 'required', subPath: 'text' }],
   livenessProbe: HANDLER,
   readinessProbe: HANDLER,
   startupProbe: HANDLER,
   lifecycle: { postStart: HANDLER, preStop: HANDLER },
 };
-const ITEMS: Shape = [{ key: 'text', path: 'text' }];
+const ITEMS: Shape = [{ key: 'required', path: 'required' }];
 const POD_SPEC: Shape = {
+  serviceAccountName: 'scalar',
   containers: [CONTAINER],
   initContainers: [CONTAINER],
   volumes: [
     {
-      name: 'text',
+      name: 'required',
       secret: { secretName: 'text', items: ITEMS },
       configMap: { name: 'text', items: ITEMS },
       projected: { sources: [{ secret: { name: 'text', items: ITEMS }, configMap: { name: 'text', items: ITEMS } }] },
@@ -61,6 +65,12 @@ export function findWorkloads(resources: readonly Resource[], defaultNamespace: 
     const metadata = readShaped<V1ObjectMeta>(resource, [...kind.templatePath, 'metadata'], POD_METADATA) ?? {};
     return [{ resource, namespace: resource.namespace || defaultNamespace, ...kind, metadata, spec }];
   });
+}
+
+/** A dump holds what controllers made from a template. They make it anew from the wired one, and a Pod cannot be changed. */
+export function isOffspring({ resource }: Workload): boolean {
+  const owners = resource.read(['metadata', 'ownerReferences']);
+  return ['Pod', 'ReplicaSet', 'Job'].includes(resource.kind) && Array.isArray(owners) && owners.length > 0;
 }
 
 /** Init containers first, each with its path inside the pod's spec. */

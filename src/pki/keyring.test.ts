@@ -3,6 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { formatSeed, newSeed, parseKeyring, seedOf } from './keyring.ts';
 import { refusalOf } from './openssl.fixture.ts';
+import { forAll } from '../testing/fuzz.ts';
 
 const [first, second] = [seedOf(Buffer.alloc(32, 'first')), seedOf(Buffer.alloc(32, 'second'))];
 const [a, b] = [first, second].map(formatSeed);
@@ -44,15 +45,18 @@ test('damage is named, with its line', () => {
   }
 });
 
-test('no edit gives another seed, loses it silently, or gets it echoed', () => {
+test('no edit gives another seed, loses it silently, or gets it echoed', async () => {
   const edits = fc.tuple(fc.nat(a.length), fc.nat(3), fc.string({ unit: fc.constantFrom(...'0af9xZ- \n=é'), maxLength: 2 }));
-  const property = fc.property(edits, ([at, removed, inserted]) => {
-    // An edit across the last dash can leave neither a prefix nor a run of digits to recognise.
-    fc.pre(at < 13 || at > 17);
-    const message = refusalOf(() => assert.equal(parseKeyring(a.slice(0, at) + inserted + a.slice(at + removed)), [first]));
-    assert.not.match(message, /[0-9a-f]{6}/);
-  });
-  fc.assert(property, { seed: 1, numRuns: 3000 });
+  await forAll(
+    edits,
+    ([at, removed, inserted]) => {
+      // An edit across the last dash can leave neither a prefix nor a run of digits to recognise.
+      fc.pre(at < 13 || at > 17);
+      const message = refusalOf(() => assert.equal(parseKeyring(a.slice(0, at) + inserted + a.slice(at + removed)), [first]));
+      assert.not.match(message, /[0-9a-f]{6}/);
+    },
+    3000,
+  );
 });
 
 test.run();

@@ -10,6 +10,7 @@ import { CA, make, openssl, refusalOf } from './openssl.fixture.ts';
 import { formatPem } from './pem.ts';
 import { privateKeyEncoding, readCertificates, readPrivateKey, readPublicKeys, readTokenVerifyingKeys } from './read.ts';
 import { coversName, findChain, violatedConstraint } from './verify.ts';
+import { forAll } from '../testing/fuzz.ts';
 
 const spkiOf = (pem) => createPublicKey(pem).export({ type: 'spki', format: 'der' });
 const ec = generateEcKey(Buffer.alloc(48), P256);
@@ -150,18 +151,18 @@ const damaged = (bytes) =>
     .map((edits) => Buffer.from(edits.reduce((list, [at, removed, added]) => list.toSpliced(at, removed, ...added), [...bytes])));
 
 const fuzz = (inputs, use) =>
-  fc.assert(
-    fc.property(inputs, (input) =>
+  forAll(
+    inputs,
+    (input) =>
       assert.not.match(
         refusalOf(() => use(input)),
         /[A-Za-z0-9+/]{24}/,
       ),
-    ),
-    { seed: 1, numRuns: 1000 },
+    1000,
   );
 
-test('a damaged certificate is refused or fails to verify, and never crashes', () => {
-  fuzz(damaged(leaf.der), (bytes) => {
+test('a damaged certificate is refused or fails to verify, and never crashes', async () => {
+  await fuzz(damaged(leaf.der), (bytes) => {
     const [certificate] = readCertificates(formatPem('CERTIFICATE', bytes));
     coversName(certificate, 'a.b');
     violatedConstraint([leaf, certificate]);
@@ -170,10 +171,10 @@ test('a damaged certificate is refused or fails to verify, and never crashes', (
 });
 
 for (const key of [ec, rsa]) {
-  test(`a damaged ${key.algorithm} key is refused without being quoted, and never read as another key`, () => {
+  test(`a damaged ${key.algorithm} key is refused without being quoted, and never read as another key`, async () => {
     const same = (pem) => assert.is(privateKeyPem(readPrivateKey(pem)), privateKeyPem(key));
-    fuzz(damaged(privateKeyDer(key)), (bytes) => same(formatPem('PRIVATE KEY', bytes)));
-    fuzz(damaged(Buffer.from(privateKeyPem(key))), (bytes) => same(bytes.toString()));
+    await fuzz(damaged(privateKeyDer(key)), (bytes) => same(formatPem('PRIVATE KEY', bytes)));
+    await fuzz(damaged(Buffer.from(privateKeyPem(key))), (bytes) => same(bytes.toString()));
   });
 }
 

@@ -30,7 +30,7 @@ type Fields = NonNullable<Component['owner']>['fields'];
 
 function listedHosts(karmada: Karmada, path: string[], problems: Diagnostic[]): string[] {
   return [karmada.read(path) ?? []].flat().flatMap((spelling, index) => {
-    const host = normaliseHost(String(spelling));
+    const host = typeof spelling === 'object' ? undefined : normaliseHost(String(spelling));
     if (!host) problems.push(error('is not a DNS name or an IP address; correct it', karmada.place([...path, index])));
     return host ?? [];
   });
