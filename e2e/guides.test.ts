@@ -1,8 +1,8 @@
 // The guides' commands, with real kubectl. An API server on the rig stands in for the host cluster: it stores what is applied and runs no pod.
 import { withRig } from './rig/rig.ts';
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -14,6 +14,7 @@ import { apiServerUrl, karmadactlInit } from './support/installations.ts';
 import { verifies } from './support/judge.ts';
 import { find, flagValue, ofKind, parseObjects, secretFile, toYaml } from './support/objects.ts';
 import { newAuthority, newLeaf } from './support/openssl.ts';
+import { projectRoot } from './support/tools.ts';
 import { karmadaFiles, karmadaObjects, memberKubeconfig } from './support/upstream.ts';
 import { Workspace } from './support/workspace.ts';
 
@@ -134,6 +135,32 @@ test('an installation is adopted, moved to split and put on an external etcd', (
     await follow(space, 'docs/external-etcd.md', 'Apply');
     const { command, args = [] } = find(await live(space), 'Deployment', 'karmada-apiserver').spec.template.spec.containers[0];
     assert.is(flagValue([...command, ...args], 'etcd-prefix'), '/karmada');
+  }));
+
+test('Argo CD and Flux are given their secrets, and the dates of Secrets are listed', () =>
+  withHostCluster(async (space) => {
+    space.env.HOME = space.folder;
+    symlinkSync(join(projectRoot, 'deploy'), space.path('deploy'));
+    copy(space, 'host');
+    await follow(space, 'docs/install.md', 'Make the layout');
+    await follow(space, 'docs/install.md', "Apply the host cluster's part");
+    assert.match(await shell(space, blocksOf('docs/monitoring.md', 'console')[0]), /^etcd-cert +\d{4}-\S+ +\d{4}-\S+$/m);
+
+    await shell(space, 'kubectl create namespace argocd; kubectl create namespace flux-system');
+    const stored = async (namespace, kinds) => parseObjects(await shell(space, `kubectl get ${kinds} -n ${namespace} -o json`));
+    await follow(space, 'docs/flux.md', 'Set up');
+    assert.is(secretFile(await stored('flux-system', 'secrets'), 'sops-age', 'flux.agekey'), space.read('flux.agekey'));
+
+    // Only the name and the two volumes of Argo CD's repo server that the patch relies on.
+    await shell(space, 'kubectl -n argocd create deployment argocd-repo-server --image argocd');
+    const volumes = ['var-files', 'plugins'].map((name) => ({ name, emptyDir: {} }));
+    space.write('volumes.json', JSON.stringify({ spec: { template: { spec: { volumes } } } }));
+    await shell(space, 'kubectl -n argocd patch deployment argocd-repo-server --patch-file volumes.json');
+    await follow(space, 'docs/argocd.md', 'Install');
+    const argocd = await stored('argocd', 'secrets,deployments');
+    assert.is(secretFile(argocd, 'certplan-seeds', 'platform'), space.certplan('seed', 'export', 'certplan.yaml'));
+    const { containers } = find(argocd, 'Deployment', 'argocd-repo-server').spec.template.spec;
+    assert.equal(containers.map(({ name }) => name).sort(), ['argocd', 'certplan']);
   }));
 
 test('a new installation goes under an intermediate', () => {
