@@ -66,6 +66,21 @@ export function placed<T>(locate: (diagnostic: Diagnostic) => Diagnostic, work: 
   }
 }
 
+/** The same, where all that is refused lies at one place. Its line is looked up only then. */
+export function placedAt<T>(place: () => Place, work: () => T): T {
+  return placed((problem) => ({ ...problem, ...place() }), work);
+}
+
+/** Carries on past bad input. A fault in certplan still passes through. */
+export function unlessRefused<T, U>(work: () => T, instead: (refusal: Refusal) => U): T | U {
+  try {
+    return work();
+  } catch (thrown) {
+    if (thrown instanceof Refusal) return instead(thrown);
+    throw thrown;
+  }
+}
+
 export function formatPath(path: Path): string {
   return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index === 0 ? step : `.${step}`)).join('');
 }

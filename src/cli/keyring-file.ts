@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { placed, refuse } from '../diagnostics.ts';
+import { placedAt, refuse } from '../diagnostics.ts';
 import type { Keyring } from '../lifecycle/state.ts';
 import { type Seed, formatSeed, parseKeyring } from '../pki/keyring.ts';
 import { readText, withLock, writeAtomically } from './files.ts';
@@ -17,8 +17,8 @@ export function keyringPath(): string {
 export function keyringOf(text: string, origin: string): Keyring {
   return {
     origin,
-    seeds: placed(
-      (problem) => ({ ...problem, file: origin }),
+    seeds: placedAt(
+      () => ({ file: origin }),
       () => parseKeyring(text),
     ),
   };

@@ -1,7 +1,7 @@
 /** Finds and reads the manifests that a command line names. */
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
-import { type Diagnostic, Refusal, refuse, refuseOnErrors } from '../diagnostics.ts';
+import { type Diagnostic, refuse, refuseOnErrors, unlessRefused } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { readStream } from '../krm/stream.ts';
 import { STDIN, readStdin, readText } from './files.ts';
@@ -28,7 +28,9 @@ export function filesAt(path: string, isWanted: (name: string) => boolean): Foun
   const visited = new Set<string>();
   const walk = (relative: string): FoundFile[] => {
     const folder = join(path, relative);
-    if (visited.size === visited.add(realpathSync(folder)).size) return [];
+    const real = realpathSync(folder);
+    if (visited.has(real)) return [];
+    visited.add(real);
     const names = readdirSync(folder).filter((name) => !name.startsWith('.') && name !== 'node_modules');
     return names.sort().flatMap((name) => {
       const file = { path: join(folder, name), relative: posix.join(relative, name), named: false };
@@ -46,12 +48,8 @@ export function manifestFilesAt(path: string): FoundFile[] {
 export function readManifestFile({ path, named }: FoundFile): Resource[] {
   const text = readText(path);
   const isSettings = !named && SETTINGS.test(basename(path)) && !OBJECT_FIELDS.every((field) => field.test(text));
-  try {
-    return readStream(text, path, { skipForeign: !named });
-  } catch (thrown) {
-    if (thrown instanceof Refusal && isSettings) return [];
-    throw thrown;
-  }
+  const read = (): Resource[] => readStream(text, path, { skipForeign: !named });
+  return isSettings ? unlessRefused(read, () => []) : read();
 }
 
 /** Reads files, folders and `-`, each file once, and refuses with the faults of all of them. */
@@ -65,13 +63,13 @@ export async function readManifests(paths: readonly string[], filesIn = manifest
       continue;
     }
     for (const file of filesIn(path)) {
-      try {
-        const identity = file.named && !statSync(file.path).isFile() ? file.path : realpathSync(file.path);
-        if (seen.size < seen.add(identity).size) found.push(readManifestFile(file));
-      } catch (thrown) {
-        if (!(thrown instanceof Refusal)) throw thrown;
-        problems.push(...thrown.diagnostics);
-      }
+      const identity = file.named && !statSync(file.path).isFile() ? file.path : realpathSync(file.path);
+      if (seen.has(identity)) continue;
+      seen.add(identity);
+      unlessRefused(
+        () => found.push(readManifestFile(file)),
+        ({ diagnostics }) => problems.push(...diagnostics),
+      );
     }
   }
   refuseOnErrors(problems);

@@ -1,7 +1,7 @@
 /** The folder of `render --out`: what may be read beside it, and which of its files are certplan's to change. */
 import { existsSync, lstatSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { type Diagnostic, Refusal, error, refuse, refuseOnErrors, warning } from '../diagnostics.ts';
+import { type Diagnostic, error, refuse, refuseOnErrors, unlessRefused, warning } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { readStream, writeStream } from '../krm/stream.ts';
 import { MADE_BY, SECRET_FILE_ENDING, SOPS_FILE_ENDING } from '../manifests/marks.ts';
@@ -76,13 +76,13 @@ export class OutFolder {
 
   /** Undefined when the file is missing, or is not manifests. */
   private objectsIn(name: string): Resource[] | undefined {
-    try {
-      const text = this.textOf(name);
-      return text === undefined ? undefined : readStream(text, join(this.path, name));
-    } catch (thrown) {
-      if (thrown instanceof Refusal) return undefined;
-      throw thrown;
-    }
+    const file = join(this.path, name);
+    return existsSync(file)
+      ? unlessRefused(
+          () => readStream(readText(file), file),
+          () => undefined,
+        )
+      : undefined;
   }
 
   /** What stands in the way of a file: a link, which may lead anywhere, or a file where a folder should be, or the reverse. */

@@ -2,7 +2,7 @@
 import { DAY, formatTime } from '../config/time.ts';
 import type { KeyRecord, Layout, State } from '../config/types.ts';
 import { suggestion } from '../config/validate.ts';
-import { formatPlace, placed, refuse } from '../diagnostics.ts';
+import { formatPlace, placedAt, refuse } from '../diagnostics.ts';
 import { groupBy } from '../group.ts';
 import type { KeySource } from '../pki/derive.ts';
 import type { Seed } from '../pki/keyring.ts';
@@ -94,8 +94,8 @@ function adopt(
     adopted.records[TOKEN] = record(key.spki, { key: sealKey(source, key) });
     adopted.notes.push(`Adopted the token key from ${formatPlace(folder.place(location.cert))}.`);
     for (const file of adoption.tokenVerifiers ?? []) {
-      const keys = placed(
-        (problem) => ({ ...problem, ...folder.place(file) }),
+      const keys = placedAt(
+        () => folder.place(file),
         () => readPublicKeys(folder.files.get(file) ?? ''),
       );
       if (keys.some((spki) => !spki.equals(key.spki)))

@@ -1,5 +1,5 @@
 /** The Secrets or PEM files of an installation that is being adopted. */
-import { type Place, Refusal, placed, refuse } from '../diagnostics.ts';
+import { type Place, placedAt, refuse, unlessRefused } from '../diagnostics.ts';
 import type { PrivateKey } from '../pki/key.ts';
 import { type Certificate, readCertificates, readPrivateKey } from '../pki/read.ts';
 import type { Location } from '../profiles/adoption.ts';
@@ -28,12 +28,9 @@ export class Installation {
     const scan = <T>(marker: string, read: (folder: Folder, file: string) => T): T[] =>
       folders.flatMap((folder) =>
         [...folder.files].flatMap(([file, text]) => {
-          try {
-            return text.includes(marker) ? [read(folder, file)] : [];
-          } catch (thrown) {
-            if (thrown instanceof Refusal && folder.secret) return [];
-            throw thrown;
-          }
+          if (!text.includes(marker)) return [];
+          const readOne = (): T[] => [read(folder, file)];
+          return folder.secret ? unlessRefused(readOne, () => []) : readOne();
         }),
       );
     this.certificateFiles = scan('BEGIN CERTIFICATE-', (folder, file) => ({
@@ -92,8 +89,8 @@ export class Installation {
   }
 
   #read<T>(folder: Folder, file: string, read: (text: string) => T): T {
-    return placed(
-      (problem) => ({ ...problem, ...folder.place(file) }),
+    return placedAt(
+      () => folder.place(file),
       () => read(folder.files.get(file) ?? ''),
     );
   }

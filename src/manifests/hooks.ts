@@ -1,4 +1,4 @@
-import { type Path, placed } from '../diagnostics.ts';
+import { type Path, placedAt } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { editYaml, parseYaml } from '../krm/stream.ts';
 import { hostOfUrl } from '../plan/hosts.ts';
@@ -68,8 +68,8 @@ function clusterInfo(resource: Resource): Hook[] {
   if (resource.name !== 'cluster-info' || resource.namespace !== 'kube-public') return [];
   const path = ['data', 'kubeconfig'];
   const text = (): string => readShaped<string>(resource, path, 'text') ?? '';
-  const config = placed(
-    (problem) => ({ ...problem, ...resource.place(path) }),
+  const config = placedAt(
+    () => resource.place(path),
     () => parseYaml(text()) as ClusterInfo | undefined,
   );
   return (Array.isArray(config?.clusters) ? config.clusters : []).flatMap((entry, index): Hook[] => {

@@ -1,7 +1,7 @@
 /** Issues the files of a plan, each key and certificate once. */
 import { formatTime } from '../config/time.ts';
 import type { Layout } from '../config/types.ts';
-import { placed, refuse } from '../diagnostics.ts';
+import { placedAt, refuse } from '../diagnostics.ts';
 import { type IssuedFile, firstDates } from '../manifests/material.ts';
 import type { Names } from '../manifests/names.ts';
 import { unseal } from '../pki/derive.ts';
@@ -29,8 +29,8 @@ function keyFile(key: PrivateKey, encoding?: Encoding): IssuedFile {
 /** A layout is committed, so it may hold certificates and nothing else. */
 export function readBundle({ pem, place }: Trust['extra'][number]): Certificate[] {
   if (pem.includes('PRIVATE KEY')) refuse('holds a private key, which must not reach Git; leave only the CA certificates', place);
-  const certificates = placed(
-    (problem) => ({ ...problem, ...place }),
+  const certificates = placedAt(
+    () => place,
     () => readCertificates(pem),
   );
   if (certificates.length === 0) refuse('holds no certificate; paste the CA in PEM, from its BEGIN line to its END line', place);

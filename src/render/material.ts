@@ -1,4 +1,4 @@
-import { Refusal } from '../diagnostics.ts';
+import { unlessRefused } from '../diagnostics.ts';
 import type { IssuedFile, Material } from '../manifests/material.ts';
 import { readCertificates, readPublicKeys } from '../pki/read.ts';
 import { fingerprintOf } from '../pki/stored.ts';
@@ -29,14 +29,9 @@ export async function issueMaterial(issuer: Issuer, needs: { contents: Content[]
   function recognises(text: string): boolean {
     const names = plannedKeys(plan).map(({ name }) => name);
     const known = names.flatMap((name) => (vault ? trustedKeys(vault.state, name) : []).map(({ record }) => record.fingerprint));
-    try {
-      const pem = pemIn(text);
-      if (readPublicKeys(pem).some((spki) => known.includes(fingerprintOf(spki)))) return true;
-      return readCertificates(pem).some((certificate) => signers.some((signer) => isIssuedBy(certificate, signer.certificate)));
-    } catch (thrown) {
-      if (thrown instanceof Refusal) return false;
-      throw thrown;
-    }
+    const pem = pemIn(text);
+    if (readPublicKeys(pem).some((spki) => known.includes(fingerprintOf(spki)))) return true;
+    return readCertificates(pem).some((certificate) => signers.some((signer) => isIssuedBy(certificate, signer.certificate)));
   }
 
   return {
@@ -51,6 +46,10 @@ export async function issueMaterial(issuer: Issuer, needs: { contents: Content[]
             .join(',')
         : '';
     },
-    recognises,
+    recognises: (text) =>
+      unlessRefused(
+        () => recognises(text),
+        () => false,
+      ),
   };
 }

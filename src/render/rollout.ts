@@ -1,6 +1,6 @@
 /** Proves from a dump of live objects that a rotation's stage has reached every pod and every caBundle. */
 import type { KeyRecord, State } from '../config/types.ts';
-import { type Diagnostic, Refusal, error, warning } from '../diagnostics.ts';
+import { type Diagnostic, error, unlessRefused, warning } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { type Claim, claimHooks } from '../manifests/bundles.ts';
 import type { Hook } from '../manifests/hooks.ts';
@@ -86,12 +86,11 @@ function anchorOf({ imported, fingerprint }: KeyRecord): string {
 }
 
 function keysIn({ bundle }: Hook): string[] {
-  try {
-    return readCertificates(decodeBase64(bundle ?? '')?.toString() ?? '').map(({ spki }) => fingerprintOf(spki));
-  } catch (thrown) {
-    if (thrown instanceof Refusal) return [];
-    throw thrown;
-  }
+  const pem = decodeBase64(bundle ?? '')?.toString() ?? '';
+  return unlessRefused(
+    () => readCertificates(pem),
+    () => [],
+  ).map(({ spki }) => fingerprintOf(spki));
 }
 
 /** The hooks that hold a rotating CA, or should, and whether each has the stage's bundle. */

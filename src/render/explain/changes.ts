@@ -1,5 +1,5 @@
 /** What changes between two renders, each reason once with all the places that it touches. The shape of `--against -o json`. */
-import { Refusal } from '../../diagnostics.ts';
+import { unlessRefused } from '../../diagnostics.ts';
 import { groupBy } from '../../group.ts';
 import { equal } from '../../krm/values.ts';
 import type { Certificate } from '../../pki/read.ts';
@@ -47,14 +47,12 @@ function holderFindings(old: Snapshot, next: Snapshot): Finding[] {
   const read = (text: string | undefined): Facts | string =>
     text === undefined
       ? 'its base64 is broken'
-      : remember(cache, text, () => {
-          try {
-            return factsOf(text);
-          } catch (thrown) {
-            if (thrown instanceof Refusal) return thrown.diagnostics.map(({ message }) => message).join('; ');
-            throw thrown;
-          }
-        });
+      : remember(cache, text, () =>
+          unlessRefused(
+            () => factsOf(text),
+            ({ diagnostics }) => diagnostics.map(({ message }) => message).join('; '),
+          ),
+        );
   const pairs = paired(old.holders, next.holders).filter(([, before, after]) => before?.ours || after?.ours);
   const factsIn = (holder: Holder | undefined): Facts[] =>
     [...(holder?.files?.values() ?? [])].map(read).filter((facts) => typeof facts !== 'string');
