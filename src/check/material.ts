@@ -1,7 +1,8 @@
 /** Reads certificates and keys from files as a Go program would. */
 import type { PrivateKey } from '../pki/key.ts';
+import { UnusableKey } from '../pki/parse-key.ts';
 import { type Certificate, readCertificates, readPrivateKey, readTokenVerifyingKeys } from '../pki/read.ts';
-import { Fault, Hidden, type Obstacle, type Seen, attempt, isObstacle, then, weakness } from './obstacle.ts';
+import { Fault, Hidden, type Obstacle, type Seen, Unreadable, attempt, isObstacle, then } from './obstacle.ts';
 import type { File } from './stores.ts';
 
 export interface Certificates {
@@ -20,7 +21,16 @@ export interface Identity {
 const STRICT_BLOCK =
   /(?<=^|\n)-----BEGIN [^\n-]+-----[ \t\r]*\n[^-]*(?:-(?!----)[^-]*)*(?<=\n)-----END [^\n-]+-----[ \t\r]*(?=\n|$)/g;
 /** Those that Go's TLS takes and certplan cannot read. */
-const UNFAMILIAR_KEY = /^(Ed25519|RSA-\d+|multi-prime RSA) keys are not supported/;
+const UNFAMILIAR_TYPE = /^(Ed25519|RSA-\d+|multi-prime RSA)$/;
+
+export class UnfamiliarKey extends Fault {
+  constructor(
+    file: File,
+    readonly type: string,
+  ) {
+    super('unknown-key', file.at, `${file.name} is of type ${type}, which certplan cannot compare with a certificate`, 'warning');
+  }
+}
 
 export function day(seconds: number): string {
   return new Date(seconds * 1000).toISOString().replace(/T00:00:00.*|\.000/, '');
@@ -55,10 +65,10 @@ function readPem<T>(file: File, wanted: string, read: (pem: string) => T[]): [T,
 }
 
 /** Tells a key that is whole but in the wrong form from one that is damaged. */
-function classified(fault: Fault): Fault {
-  return /not supported|passphrase|spells out|PKCS#8/.test(fault.message)
-    ? new Fault('encoding', fault.at, fault.message)
-    : fault;
+function classified(fault: Fault, file: File): Fault {
+  if (!(fault instanceof Unreadable && fault.refusal instanceof UnusableKey)) return fault;
+  const { type = '' } = fault.refusal;
+  return UNFAMILIAR_TYPE.test(type) ? new UnfamiliarKey(file, type) : new Fault('encoding', fault.at, fault.message);
 }
 
 /** Parses each text once, and remembers where every certificate was first met. */
@@ -85,22 +95,17 @@ export class Material {
     const known = this.#keys.get(file.text);
     if (known) return known;
     const keys = readPem(file, 'private key', (pem) => (pem.includes('PRIVATE KEY-----') ? [readPrivateKey(pem)] : []));
-    if (!isObstacle(keys)) return this.#keys.set(file.text, keys[0]).get(file.text) as PrivateKey;
-    const [, type] = UNFAMILIAR_KEY.exec(keys.message) ?? [];
-    if (type)
-      return weakness(
-        'unknown-key',
-        file.at,
-        `${file.name} is of type ${type}, which certplan cannot compare with a certificate`,
-      );
-    return classified(keys);
+    if (isObstacle(keys)) return classified(keys, file);
+    this.#keys.set(file.text, keys[0]);
+    return keys[0];
   }
 
   tokenVerifyingKeys(seen: Seen<File>): Seen<Buffer[]> {
     return then(seen, (file) => {
       const keys = readPem(file, 'public key', readTokenVerifyingKeys);
       if (!isObstacle(keys)) return keys;
-      return UNFAMILIAR_KEY.test(keys.message) ? new Hidden(`certplan cannot read ${file.name}`) : classified(keys);
+      const fault = classified(keys, file);
+      return fault instanceof UnfamiliarKey ? new Hidden(`certplan cannot read ${file.name}`) : fault;
     });
   }
 

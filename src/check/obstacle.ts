@@ -1,5 +1,5 @@
 /** What stands between a link and its proof: a fault, or something out of sight. */
-import { type Path, Refusal, type Severity } from '../diagnostics.ts';
+import { type Path, type Refusal, type Severity, unlessRefused } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import type { Code } from './report.ts';
 
@@ -31,6 +31,17 @@ export class Fault {
   }
 }
 
+/** Keeps a reader's refusal, whose class may say more than its words. */
+export class Unreadable extends Fault {
+  constructor(
+    at: Spot,
+    message: string,
+    readonly refusal: Refusal,
+  ) {
+    super('unreadable', at, message);
+  }
+}
+
 export type Obstacle = Hidden | Fault;
 export type Seen<T> = T | Obstacle;
 
@@ -53,13 +64,11 @@ export function then<T, U>(value: Seen<T>, next: (seen: T) => U): Seen<U> {
 
 /** Turns a reader's refusal into a fault, so that the rest of the input is still checked. */
 export function attempt<T>(at: Spot, read: () => T): T | Fault {
-  try {
-    return read();
-  } catch (thrown) {
-    const [problem] = thrown instanceof Refusal ? thrown.diagnostics : [];
-    if (!problem) throw thrown;
-    return new Fault('unreadable', { ...at, path: at.path.length > 0 ? at.path : (problem.field ?? []) }, problem.message);
-  }
+  return unlessRefused(read, (refusal) => {
+    const [problem] = refusal.diagnostics;
+    if (!problem) throw refusal;
+    return new Unreadable({ ...at, path: at.path.length > 0 ? at.path : (problem.field ?? []) }, problem.message, refusal);
+  });
 }
 
 /** A message's last sentence is its remedy. */

@@ -4,7 +4,7 @@ import type { PrivateKey } from '../pki/key.ts';
 import type { ClientFlags, KubeconfigFlags, Program, ServerFlags } from '../profiles/flags.ts';
 import { type Dial, type Listener, dialTo, parseAddress } from './endpoints.ts';
 import { type Kubeconfig, readKubeconfig } from './kubeconfig.ts';
-import { type Certificates, type Identity, called } from './material.ts';
+import { type Certificates, type Identity, UnfamiliarKey, called } from './material.ts';
 import { Fault, Hidden, type Seen, isObstacle, then } from './obstacle.ts';
 import { type Process, type Setting, isOn, setting, settingList } from './processes.ts';
 import { type Reader, withoutCertificate } from './reader.ts';
@@ -153,7 +153,7 @@ function readTokenKey(reader: Reader, flag: string | undefined): Wiring['tokenKe
   const file = reader.file(flag);
   if (!file) return undefined;
   const key = reader.key(file, ROLES.tokens);
-  if (!(key instanceof Fault) || !key.message.includes('of type Ed25519')) return { file, key };
+  if (!(key instanceof UnfamiliarKey) || key.type !== 'Ed25519') return { file, key };
   const message = 'Kubernetes signs tokens only with RSA and ECDSA keys, and this one is Ed25519. Replace it';
   return { file, key: reader.note(new Fault('encoding', key.at, message)) };
 }

@@ -1,4 +1,4 @@
-import { refuse } from '../diagnostics.ts';
+import { Refusal, error } from '../diagnostics.ts';
 import { CURVES } from './curves.ts';
 import * as der from './der.ts';
 import { toInteger } from './integers.ts';
@@ -19,10 +19,19 @@ const UNSUPPORTED: Record<string, string> = {
   '1.3.132.0.33': 'P-224',
 };
 
+/** A key that is whole but in the wrong form, as opposed to a damaged one. `type` is set when that is the obstacle. */
+export class UnusableKey extends Refusal {
+  constructor(
+    message: string,
+    readonly type?: string,
+  ) {
+    super([error(message)]);
+  }
+}
+
 export function refuseKeyType(name: string): never {
-  refuse(
-    `${name} keys are not supported: certplan reads RSA keys of 2048 to 16384 bits, and ECDSA keys on P-256, P-384 and P-521`,
-  );
+  const supported = 'RSA keys of 2048 to 16384 bits, and ECDSA keys on P-256, P-384 and P-521';
+  throw new UnusableKey(`${name} keys are not supported: certplan reads ${supported}`, name);
 }
 
 function refuseKeyOid(id: string): never {
@@ -44,7 +53,9 @@ function readPkcs1([, ...integers]: der.Node[]): RsaKey {
 
 function readSec1([, secret, ...optional]: der.Node[], parameters = der.itemsTagged(optional, 0)[0]): EcKey {
   if (der.isType(parameters, der.Type.SEQUENCE)) {
-    refuse('the key spells out its curve, which Go cannot read: name it with `openssl ec -in KEY -param_enc named_curve`');
+    throw new UnusableKey(
+      'the key spells out its curve, which Go cannot read: name it with `openssl ec -in KEY -param_enc named_curve`',
+    );
   }
   const id = der.oidOf(parameters);
   const key = ecKey(CURVES.find(({ oid }) => oid === id) ?? refuseKeyOid(id), toInteger(der.bytesOf(secret)));

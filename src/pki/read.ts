@@ -3,7 +3,7 @@ import { refuse } from '../diagnostics.ts';
 import { KEY_LABELS, type KeyEncoding, type PrivateKey } from './key.ts';
 import { memo } from './memo.ts';
 import { type Certificate, parseCertificate } from './parse-certificate.ts';
-import { parsePrivateKey, parsePublicKey, refuseKeyType } from './parse-key.ts';
+import { UnusableKey, parsePrivateKey, parsePublicKey, refuseKeyType } from './parse-key.ts';
 import { type PemBlock, pemBlocks, pemContent } from './pem.ts';
 
 export type { Certificate };
@@ -16,7 +16,7 @@ function isPrivateKey({ label }: PemBlock): boolean {
 
 function privateKeyIn(block: PemBlock): PrivateKey {
   if (block.label === 'ENCRYPTED PRIVATE KEY' || block.body?.includes('Proc-Type:')) {
-    refuse('the private key is protected by a passphrase: remove it with `openssl pkey -in KEY -out PLAIN_KEY`');
+    throw new UnusableKey('the private key is protected by a passphrase: remove it with `openssl pkey -in KEY -out PLAIN_KEY`');
   }
   if (!Object.values(KEY_LABELS).includes(block.label)) refuseKeyType(block.label.replace(/ ?PRIVATE KEY$/, ''));
   const bytes = pemContent(block);
@@ -58,7 +58,9 @@ export function readTokenVerifyingKeys(pem: string): Buffer[] {
   const passedOver = new Set(blocks.filter((block) => block.label === KEY_LABELS.PKCS8 && privateKeyIn(block).type === 'ec'));
   const keys = blocks.filter((block) => !passedOver.has(block)).flatMap(publicKeysIn);
   if (keys.length === 0 && passedOver.size > 0) {
-    refuse('an ECDSA private key in PKCS#8 cannot verify tokens: give its public key, from `openssl pkey -in KEY -pubout`');
+    throw new UnusableKey(
+      'an ECDSA private key in PKCS#8 cannot verify tokens: give its public key, from `openssl pkey -in KEY -pubout`',
+    );
   }
   return keys;
 }
