@@ -34,12 +34,17 @@ function authorityAlerts(moment: Moment, authority: string, identities: readonly
   const rotate = `No render extends that. Replace the authority with \`certplan rotate --authority ${authority}\`.`;
   const expiring = (notice: number, description: string): Alert => ({
     alert: 'CertplanCertificateExpiring',
-    ...{ from: end - notice, severity: 'critical', authority },
-    ...{ summary: `${subject} end on ${formatTime(end)}.`, description },
+    from: end - notice,
+    severity: 'critical',
+    authority,
+    summary: `${subject} end on ${formatTime(end)}.`,
+    description,
   });
   const importEnding = (last: number): Alert => ({
     alert: 'CertplanImportedAuthorityEnding',
-    ...{ from: last - IMPORT_NOTICE, severity: 'warning', authority },
+    from: last - IMPORT_NOTICE,
+    severity: 'warning',
+    authority,
     summary: `The imported authority ${authority} of ${layout.id} cannot be used after ${formatTime(last)}.`,
     description: rotate,
   });
@@ -52,7 +57,9 @@ function authorityAlerts(moment: Moment, authority: string, identities: readonly
   const left = end - renewAt;
   const overdue: Alert = {
     alert: 'CertplanRenewalOverdue',
-    ...{ from: renewAt + (isManual ? 0 : Math.min(SYNC_GRACE, left * 0.8)), severity: 'warning', authority },
+    from: renewAt + (isManual ? 0 : Math.min(SYNC_GRACE, left * 0.8)),
+    severity: 'warning',
+    authority,
     summary: `${subject} were due for renewal on ${formatTime(renewAt)}, and end on ${formatTime(end)}.`,
     description: renew,
   };

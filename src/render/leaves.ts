@@ -57,7 +57,10 @@ export async function signLeaf(
   ]);
   const certificate = issueLeaf({
     issuer: { certificate: signer.certificate, key: signer.key as PrivateKey },
-    ...{ key, subject, usage, names },
+    key,
+    subject,
+    usage,
+    names,
     // Under a CA that has ended, `deadlines` refuses the render, and names the authority and the way on.
     validity: { start: Math.min(validity.start, signer.end - 1), end: Math.min(validity.end, signer.end) },
   });

@@ -56,8 +56,16 @@ export async function personKubeconfig(
     );
 
   const identity: Identity = {
-    ...{ id: `person:${user}`, authority, commonName: user, groups, usage: 'client', algorithm: layout.algorithm },
-    ...{ names: [], servers: [], holders: [], lifetime: validFor },
+    id: `person:${user}`,
+    authority,
+    commonName: user,
+    groups,
+    usage: 'client',
+    algorithm: layout.algorithm,
+    names: [],
+    servers: [],
+    holders: [],
+    lifetime: validFor,
   };
   const { key, chain } = await signLeaf(layout, issuer.signers, identity, [], { start: now, end: now + validFor });
   const text = formatKubeconfig({

@@ -73,17 +73,23 @@ function ownEntries(fit: Fit, moment: Moment): CertificateEntry[] {
   const byAuthority = groupBy(plan.identities.values(), ({ authority }) => [authority]);
   return plan.authorities
     .flatMap(({ name }) => byAuthority.get(name) ?? [])
-    .map((identity) => {
+    .map((identity): CertificateEntry => {
       const { id, authority, usage, holders, usesTokenKey } = identity;
       const { imported } = recordOf(moment.state, authority) as KeyRecord;
       const isAdopted = imported !== undefined && !imported.key;
       const adopted = adoptedCertificate(moment.state, identity);
       return {
-        ...({ id, source: isAdopted ? 'adopted' : 'generated', issuer: authority, usage } as const),
+        id,
+        source: isAdopted ? 'adopted' : 'generated',
+        issuer: authority,
+        usage,
         ...plannedFields(fit, identity),
         ...(usesTokenKey && { algorithm: moment.state.token?.algorithm ?? null }),
         ...(isAdopted && { subject: adopted?.subject ?? null, algorithm: null, names: adopted?.names ?? [] }),
-        ...{ secrets: secrets.get(id) ?? [], volume: null, users: unique(holders), links: linksOf(uses.get(id) ?? []) },
+        secrets: secrets.get(id) ?? [],
+        volume: null,
+        users: unique(holders),
+        links: linksOf(uses.get(id) ?? []),
         leaving: holders.length > 0 && !uses.has(id),
         ...datesOf(leafTerm(moment, identity), moment.now),
         ...(isAdopted && !adopted && { expires: null, status: 'missing' }),
@@ -104,8 +110,13 @@ function outsideEntry(fit: Fit, component: Component, credential: ResolvedCreden
       ? plannedFields(fit, request.identity)
       : { subject: null, algorithm: null, names: serves(credential) ? fit.names.hostsOf(component.name) : [] }),
     secrets: supplied ? unique(secretNames(supplied)) : volume ? [] : [secretName],
-    ...{ volume: volume ?? null, users: [component.name], links: linksOf([credential]), leaving: false },
-    ...{ expires: null, renews: null, status: 'unknown' },
+    volume: volume ?? null,
+    users: [component.name],
+    links: linksOf([credential]),
+    leaving: false,
+    expires: null,
+    renews: null,
+    status: 'unknown',
   };
 }
 

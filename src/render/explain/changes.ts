@@ -109,7 +109,8 @@ export function compareSnapshots(old: Snapshot, next: Snapshot): Comparison {
   const byTopic = groupBy([...holderFindings(old, next), ...requestFindings(old, next), ...restarts], ({ about }) => [about]);
   const changes = (Object.keys(TITLES) as Change['about'][]).flatMap((about) =>
     [...groupBy(byTopic.get(about) ?? [], ({ reason }) => [reason])].map(([reason, findings]) => ({
-      ...{ about, reason },
+      about,
+      reason,
       where: unique(findings.map(({ place }) => place)).sort(),
     })),
   );

@@ -73,7 +73,10 @@ function generationsOf({ state }: Moment, plan: Plan, name: string): { record: K
     const isHeld = index === 0 && source !== 'imported-without-key';
     const entry: KeyEntry = {
       role: index === 0 ? 'signing' : state.rotation?.stage === 1 ? 'incoming' : 'outgoing',
-      ...{ source, generation, algorithm, fingerprint },
+      source,
+      generation,
+      algorithm,
+      fingerprint,
       secrets: (isHeld && secretsBy(plan, (content) => keyIn(content, plan)).get(name)) || [],
       signers: isHeld ? usersOf(plan, name, 'key') : [],
     };
@@ -106,7 +109,9 @@ export function takeInventory({ fit, issuer: { layout, vault, now } }: Prepared)
     ({ component }) => [component],
   );
   const bundles = claims.map(({ hook: { resource }, component, writer, trust }) => ({
-    ...{ object: formatRef(resource), component, writer },
+    object: formatRef(resource),
+    component,
+    writer,
     authorities: trust.authorities,
   }));
   return {
