@@ -8,7 +8,7 @@ import type { KeySource } from '../pki/derive.ts';
 import type { Seed } from '../pki/keyring.ts';
 import { readPublicKeys } from '../pki/read.ts';
 import { fingerprintOf, sealKey } from '../pki/stored.ts';
-import { type Plan, TOKEN, plannedKeys } from '../plan/plan.ts';
+import { type Plan, TOKEN, keyNames, plannedKeys } from '../plan/plan.ts';
 import { own } from '../plan/resolve.ts';
 import { timeOf } from '../plan/schedule.ts';
 import { ADOPTIONS, type Adoption, NO_ADOPTION } from '../profiles/adoption.ts';
@@ -156,7 +156,7 @@ export async function importInstallation(request: ImportRequest): Promise<Import
     spec: { ...request.layout.spec, layout: request.layout.spec.layout ?? select },
   };
   const plan = planFor(layout);
-  const names = plannedKeys(plan).map(({ name }) => name);
+  const names = keyNames(plan);
   if (names.length === 0) refuse('generates no key, so it has no use for an imported one', layout.place('provider'));
   if (only !== undefined && !names.includes(only))
     refuse(`has no authority ${only}; ${suggestion(only, names)}`, layout.place('authorities'));

@@ -6,8 +6,9 @@ import { refuse } from '../diagnostics.ts';
 import { newSalt } from '../pki/derive.ts';
 import type { Seed } from '../pki/keyring.ts';
 import { fingerprintOf, recordedKey, storedCertificates } from '../pki/stored.ts';
-import { type Plan, TOKEN, controlPlaneSecrets, plannedKeys } from '../plan/plan.ts';
+import { type Plan, TOKEN, controlPlaneSecrets, keyNames, plannedKeys } from '../plan/plan.ts';
 import { own } from '../plan/resolve.ts';
+import { isRotating, kindOf, trustedSets } from '../plan/schedule.ts';
 import { freshPlan, isMoving, planFor, selectedLayout } from '../profiles/index.ts';
 import {
   type Change,
@@ -17,8 +18,6 @@ import {
   compareKeys,
   findSeed,
   isIntact,
-  isRotating,
-  kindOf,
   newRecords,
   recordsOf,
   refuseChangedKeys,
@@ -70,8 +69,7 @@ export async function newState(layout: Layout, plan: Plan, seed: Seed, now: numb
 
 /** A state that fails its check is accepted only if every key that it gives is the recorded one. */
 async function proveSameKeys(layout: Layout, state: State, keyring: Keyring): Promise<void> {
-  const sets = state.rotation && isRotating(state) ? [state, state.rotation.other] : [state];
-  for (const keys of sets) {
+  for (const keys of trustedSets(state)) {
     const source = { seed: findSeed(layout, keyring, keys.seed), salt: state.salt };
     for (const [name, record] of Object.entries(recordsOf(keys))) {
       const key = await recordedKey(source, kindOf(name), name, record);
@@ -175,9 +173,7 @@ export async function initialise(request: InitRequest): Promise<Change> {
   if (plannedKeys(plan).length === 0)
     return { state: undefined, notes: ['This layout generates no key, so it needs no seed and no state.'] };
   const seed = takeSeed();
-  const names = plannedKeys(plan)
-    .map(({ name }) => name)
-    .join(', ');
+  const names = keyNames(plan).join(', ');
   const note = state
     ? `Replaced the keys of ${names}. Nothing that runs on the old keys trusts the new ones.`
     : `Made keys for ${names}.`;

@@ -6,13 +6,13 @@ import { refuse } from '../diagnostics.ts';
 import { storedCertificates } from '../pki/stored.ts';
 import { currentWindow } from '../pki/window.ts';
 import { type Identity, type Plan, contentsReadBy, isPrivate, signersOf } from '../plan/plan.ts';
-import { anchorOf, recordOf, timeOf, trustedKeys, usersOf, windowClock } from '../plan/schedule.ts';
+import { anchorOf, signingRecord, timeOf, trustedKeys, usersOf, windowClock } from '../plan/schedule.ts';
 import { planFor } from '../profiles/index.ts';
 import { type Change, type Keyring, requireState, sealState } from './state.ts';
 
 /** Why an authority can give no new certificate. */
 function obstacleOf(state: State, name: string, now: number): string | undefined {
-  const { imported } = recordOf(state, name) as KeyRecord;
+  const { imported } = signingRecord(state, name);
   if (imported && !imported.key) return `${name} was imported without its key`;
   return storedCertificates(imported?.chain).some(({ notAfter }) => notAfter <= now) ? `${name} has expired` : undefined;
 }

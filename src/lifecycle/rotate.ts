@@ -5,18 +5,9 @@ import { suggestion } from '../config/validate.ts';
 import { refuse } from '../diagnostics.ts';
 import type { Seed } from '../pki/keyring.ts';
 import { plannedKeys } from '../plan/plan.ts';
+import { isRotating } from '../plan/schedule.ts';
 import { isMoving, planFor, refuseWithoutOverlap } from '../profiles/index.ts';
-import {
-  type Draft,
-  type Keyring,
-  findSeed,
-  isRotating,
-  newRecords,
-  recordsOf,
-  requireState,
-  sealState,
-  withRecords,
-} from './state.ts';
+import { type Draft, type Keyring, findSeed, newRecords, recordsOf, requireState, sealState, withRecords } from './state.ts';
 
 type Rotation = NonNullable<State['rotation']>;
 

@@ -1,7 +1,7 @@
 /** What a user must know after each step of a rotation. */
 import type { KeyRecord, Layout, State } from '../config/types.ts';
 import type { Plan } from '../plan/plan.ts';
-import { recordOf, stampOf, usersOf } from '../plan/schedule.ts';
+import { signingRecord, stampOf, usersOf } from '../plan/schedule.ts';
 import { leftBehind } from '../profiles/index.ts';
 import { recordsOf, seedsNeeded } from './state.ts';
 
@@ -18,7 +18,7 @@ function bullets(heading: string, items: readonly string[]): string[] {
 function newKeys(state: State): string[] {
   const describe = ({ algorithm, fingerprint }: KeyRecord): string => `${algorithm ?? 'imported'} key ${fingerprint.slice(0, 8)}`;
   const changes = Object.entries(recordsOf(state.rotation?.other ?? {})).map(
-    ([name, next]) => `${name}: from ${describe(recordOf(state, name) as KeyRecord)} to ${describe(next)}`,
+    ([name, next]) => `${name}: from ${describe(signingRecord(state, name))} to ${describe(next)}`,
   );
   return bullets('What changes', changes);
 }

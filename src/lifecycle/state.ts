@@ -7,6 +7,7 @@ import type { Seed } from '../pki/keyring.ts';
 import { fingerprintOf, recordedKey } from '../pki/stored.ts';
 import { type Plan, type PlannedKey, TOKEN, plannedKeys } from '../plan/plan.ts';
 import { formatTime } from '../config/time.ts';
+import { kindOf, trustedSets } from '../plan/schedule.ts';
 
 export interface Keyring {
   seeds: readonly Seed[];
@@ -80,10 +81,6 @@ export function withRecords(records: Records): Omit<KeySet, 'seed'> {
   return { authorities: Object.keys(authorities).length > 0 ? authorities : undefined, token };
 }
 
-export function kindOf(name: string): 'authority' | 'token' {
-  return name === TOKEN ? 'token' : 'authority';
-}
-
 export async function newRecords(
   source: KeySource,
   keys: readonly PlannedKey[],
@@ -108,13 +105,9 @@ export function compareKeys(state: State, plan: Plan): { added: PlannedKey[]; re
   };
 }
 
-export function isRotating({ rotation }: Pick<State, 'rotation'>): boolean {
-  return rotation !== undefined && rotation.stage < 3;
-}
-
 /** The ids of the seeds that a render needs. */
 export function seedsNeeded(state: State): string[] {
-  return [...new Set([state.seed, ...(state.rotation && isRotating(state) ? [state.rotation.other.seed] : [])])];
+  return [...new Set(trustedSets(state).map(({ seed }) => seed))];
 }
 
 /** No command may bless a stage that was typed in: it would skip a step, or drop the new keys in place of the old. */

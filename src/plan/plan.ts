@@ -248,6 +248,10 @@ export function plannedKeys({ authorities, tokenAlgorithm }: Plan): PlannedKey[]
   return [...authorities, ...(tokenAlgorithm ? [{ name: TOKEN, algorithm: tokenAlgorithm }] : [])];
 }
 
+export function keyNames(plan: Plan): string[] {
+  return plannedKeys(plan).map(({ name }) => name);
+}
+
 export function isPrivate(content: Content): boolean {
   return !['certificate', 'trust', 'signingCertificate', 'tokenVerifiers'].includes(content.kind);
 }

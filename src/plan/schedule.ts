@@ -1,7 +1,7 @@
-/** The times in `spec.state` from which renewal windows are counted. */
+/** What `spec.state` says of a plan: which keys sign and are trusted, and from when renewal windows are counted. */
 import { parseTime } from '../config/time.ts';
 import type { KeyRecord, KeySet, State } from '../config/types.ts';
-import { type Component, type Identity, type Plan, TOKEN, contentsReadBy, signersOf } from './plan.ts';
+import { type Component, type Identity, type Plan, TOKEN, contentsReadBy, keyNames, signersOf } from './plan.ts';
 import { own } from './resolve.ts';
 
 export function timeOf(recorded: string | undefined): number {
@@ -23,10 +23,35 @@ export function recordOf(keys: KeySet, name: string): KeyRecord | undefined {
   return name === TOKEN ? keys.token : own(keys.authorities, name);
 }
 
+/** The record that signs for a planned key. A state that lacks one is refused before anything asks. */
+export function signingRecord(state: State, name: string): KeyRecord {
+  const record = recordOf(state, name);
+  if (!record) throw new Error(`the state has no record of ${name}`);
+  return record;
+}
+
+export function kindOf(name: string): 'authority' | 'token' {
+  return name === TOKEN ? 'token' : 'authority';
+}
+
+/** At stage 3 a rotation is still on record, but its other keys are no longer trusted. */
+export function isRotating({ rotation }: Pick<State, 'rotation'>): boolean {
+  return rotation !== undefined && rotation.stage < 3;
+}
+
+/** The sets of keys that are trusted now. The one that signs is first. */
+export function trustedSets(state: State): KeySet[] {
+  return state.rotation && isRotating(state) ? [state, state.rotation.other] : [state];
+}
+
+/** The planned keys that a rotation replaces. */
+export function rotatedKeys(plan: Plan, { other }: NonNullable<State['rotation']>): string[] {
+  return keyNames(plan).filter((name) => recordOf(other, name));
+}
+
 /** The keys of an authority, or the token keys, that are trusted now, each with its set. The one that signs is first. */
 export function trustedKeys(state: State, name: string): { keys: KeySet; record: KeyRecord }[] {
-  const sets = state.rotation && state.rotation.stage < 3 ? [state, state.rotation.other] : [state];
-  return sets.flatMap((keys) => {
+  return trustedSets(state).flatMap((keys) => {
     const record = recordOf(keys, name);
     return record ? [{ keys, record }] : [];
   });

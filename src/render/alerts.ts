@@ -1,11 +1,10 @@
 /** The PrometheusRule. It holds the dates of the render that made it, so the one in a cluster tells how old that cluster's PKI is. */
 import { DAY, formatTime } from '../config/time.ts';
-import type { KeyRecord } from '../config/types.ts';
 import { type Diagnostic, warning } from '../diagnostics.ts';
 import type { Fit } from '../manifests/adapter.ts';
 import { wantsEverything, plainProduct } from '../manifests/products.ts';
 import type { Identity, Plan } from '../plan/plan.ts';
-import { recordOf, timeOf } from '../plan/schedule.ts';
+import { signingRecord, timeOf } from '../plan/schedule.ts';
 import { IMPORT_NOTICE } from './deadlines.ts';
 import type { Issuer } from './issue.ts';
 import { type Moment, authorityTerm, termUnder } from './terms.ts';
@@ -27,7 +26,7 @@ interface Alert {
 
 function authorityAlerts(moment: Moment, authority: string, identities: readonly Identity[]): Alert[] {
   const { layout, state } = moment;
-  const record = recordOf(state, authority) as KeyRecord;
+  const record = signingRecord(state, authority);
   const { end, renewAt } = termUnder(moment, authority, identities);
   const ownEnd = authorityTerm(moment, record).end;
   const subject = `Certificates under authority ${authority} of ${layout.id}`;

@@ -1,9 +1,8 @@
 /** What a render must say about time: what has run out, and what will unless somebody acts. */
 import { DAY, formatTime } from '../config/time.ts';
-import type { KeyRecord } from '../config/types.ts';
 import { type Diagnostic, error, info, warning } from '../diagnostics.ts';
 import { type Identity, type Plan, plannedKeys } from '../plan/plan.ts';
-import { recordOf } from '../plan/schedule.ts';
+import { recordOf, signingRecord } from '../plan/schedule.ts';
 import { isMoving } from '../profiles/index.ts';
 import type { Issuer } from './issue.ts';
 import { type Moment, authorityTerm, termUnder } from './terms.ts';
@@ -30,7 +29,7 @@ export function deadlinesOf(
   const found: Diagnostic[] = [];
 
   for (const name of authorities) {
-    const record = recordOf(state, name) as KeyRecord;
+    const record = signingRecord(state, name);
     const { imported } = record;
     const signer = authorityTerm(moment, record);
     const { end, renewAt = Infinity } = termUnder(moment, name, identities);

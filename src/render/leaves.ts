@@ -9,7 +9,7 @@ import { storedCertificates, unsealKey } from '../pki/stored.ts';
 import { violatedConstraint } from '../pki/verify.ts';
 import { type Validity } from '../pki/window.ts';
 import type { Identity } from '../plan/plan.ts';
-import { adoptedFor, recordOf } from '../plan/schedule.ts';
+import { adoptedFor, signingRecord } from '../plan/schedule.ts';
 import type { Signers } from './signers.ts';
 import { type Term, leafTerm, leafWindow } from './terms.ts';
 
@@ -44,7 +44,7 @@ export async function signLeaf(
 ): Promise<Leaf> {
   const { state } = signers.vault;
   const { id, authority, algorithm, commonName, groups, usage } = identity;
-  const record = recordOf(state, authority) as KeyRecord;
+  const record = signingRecord(state, authority);
   if (record.imported && !record.imported.key) return adoptedLeaf(layout, signers, identity, record);
 
   const subject = { commonName, groups };

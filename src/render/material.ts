@@ -3,7 +3,7 @@ import type { IssuedFile, Material } from '../manifests/material.ts';
 import { readCertificates, readPublicKeys } from '../pki/read.ts';
 import { fingerprintOf } from '../pki/stored.ts';
 import { isIssuedBy } from '../pki/verify.ts';
-import { type Content, type Trust, plannedKeys, signersOf } from '../plan/plan.ts';
+import { type Content, type Trust, keyNames, signersOf } from '../plan/plan.ts';
 import { stampOf, trustedKeys } from '../plan/schedule.ts';
 import type { Issuer } from './issue.ts';
 
@@ -27,7 +27,7 @@ export async function issueMaterial(issuer: Issuer, needs: { contents: Content[]
   const signers = [...(await issuer.issued()).authorities.values()].flat();
 
   function recognises(text: string): boolean {
-    const names = plannedKeys(plan).map(({ name }) => name);
+    const names = keyNames(plan);
     const known = names.flatMap((name) => (vault ? trustedKeys(vault.state, name) : []).map(({ record }) => record.fingerprint));
     const pem = pemIn(text);
     if (readPublicKeys(pem).some((spki) => known.includes(fingerprintOf(spki)))) return true;

@@ -12,8 +12,8 @@ import { secretsIn } from '../manifests/volumes.ts';
 import type { Workload } from '../manifests/workloads.ts';
 import { readCertificates } from '../pki/read.ts';
 import { fingerprintOf, storedCertificates } from '../pki/stored.ts';
-import { type Component, type Plan, plannedKeys } from '../plan/plan.ts';
-import { recordOf, stampOf, trustedKeys, usersOf } from '../plan/schedule.ts';
+import type { Component, Plan } from '../plan/plan.ts';
+import { recordOf, rotatedKeys, stampOf, trustedKeys, usersOf } from '../plan/schedule.ts';
 
 interface Stage {
   plan: Plan;
@@ -123,7 +123,7 @@ function judgeHooks(
 /** Errors name what lags behind, or what the dump would have to show and does not. */
 export function proveStage(plan: Plan, state: State, dump: readonly Resource[]): Diagnostic[] {
   const rotation = state.rotation as Stage['rotation'];
-  const names = plannedKeys(plan).flatMap(({ name }) => (recordOf(rotation.other, name) ? [name] : []));
+  const names = rotatedKeys(plan, rotation);
   const affected = usersOf(plan, names);
   const stage = { plan, state, rotation, names, affected };
   const { workloads: all, hooks, services } = readInput(dump, plan.namespace);

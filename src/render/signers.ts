@@ -11,7 +11,7 @@ import type { Certificate } from '../pki/read.ts';
 import { fingerprintOf, recordedKey, storedCertificates } from '../pki/stored.ts';
 import { BACKDATE, type Validity } from '../pki/window.ts';
 import { TOKEN } from '../plan/plan.ts';
-import { trustedKeys } from '../plan/schedule.ts';
+import { kindOf, trustedKeys } from '../plan/schedule.ts';
 import { type Moment, type Term, authorityTerm, authorityWindow } from './terms.ts';
 
 /** A state that has been verified, with the seeds that it names. */
@@ -59,7 +59,7 @@ export class Signers {
 
   #key(name: string, keys: KeySet, record: KeyRecord): Promise<PrivateKey | undefined> {
     return remember(this.#keys, `${name} ${record.fingerprint}`, async () => {
-      const key = await recordedKey(this.source(keys), name === TOKEN ? 'token' : 'authority', name, record);
+      const key = await recordedKey(this.source(keys), kindOf(name), name, record);
       if (key && fingerprintOf(key.spki) !== record.fingerprint) {
         refuse(`no longer gives the recorded key of ${name}. ${RESTORE_STATE}`, this.layout.place('state'));
       }

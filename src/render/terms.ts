@@ -4,7 +4,7 @@ import type { Certificate } from '../pki/read.ts';
 import { storedCertificates } from '../pki/stored.ts';
 import { type Validity, currentWindow } from '../pki/window.ts';
 import type { Identity } from '../plan/plan.ts';
-import { adoptedFor, anchorOf, recordOf, timeOf, windowClock } from '../plan/schedule.ts';
+import { adoptedFor, anchorOf, signingRecord, timeOf, windowClock } from '../plan/schedule.ts';
 
 /** A layout at one time. */
 export interface Moment {
@@ -41,12 +41,12 @@ export function leafWindow({ state, now }: Moment, identity: Identity): Validity
 
 /** The installation's own certificate, under a CA that was imported without its key. */
 export function adoptedCertificate(state: State, identity: Identity): Certificate | undefined {
-  const { imported } = recordOf(state, identity.authority) as KeyRecord;
+  const { imported } = signingRecord(state, identity.authority);
   return imported?.key ? undefined : storedCertificates(adoptedFor(imported?.leaves, identity)?.chain)[0];
 }
 
 export function leafTerm(moment: Moment, identity: Identity): Term {
-  const record = recordOf(moment.state, identity.authority) as KeyRecord;
+  const record = signingRecord(moment.state, identity.authority);
   const issuer = authorityTerm(moment, record);
   if (record.imported && !record.imported.key)
     return { end: Math.min(adoptedCertificate(moment.state, identity)?.notAfter ?? Infinity, issuer.end) };
@@ -59,7 +59,7 @@ export function leafTerm(moment: Moment, identity: Identity): Term {
 /** The first end and the first renewal of an authority's signing certificate and of those identities that it signs. */
 export function termUnder(moment: Moment, name: string, identities: readonly Identity[]): Term {
   const terms = [
-    authorityTerm(moment, recordOf(moment.state, name) as KeyRecord),
+    authorityTerm(moment, signingRecord(moment.state, name)),
     ...identities.filter(({ authority }) => authority === name).map((identity) => leafTerm(moment, identity)),
   ];
   return { end: earliest(terms.map(({ end }) => end)) as number, renewAt: earliest(terms.map(({ renewAt }) => renewAt)) };

@@ -1,13 +1,12 @@
 /** The inventory's certificates: those that certplan issues or adopted, and those that a provider delivers. */
 import { formatTime } from '../../config/time.ts';
-import type { KeyRecord } from '../../config/types.ts';
 import { groupBy } from '../../group.ts';
 import type { Fit } from '../../manifests/adapter.ts';
 import type { Subject } from '../../pki/certificate.ts';
 import { secretNames } from '../../plan/build.ts';
 import { type Component, type Content, type Identity, type Plan, type Usage, identityOf } from '../../plan/plan.ts';
 import { type ResolvedCredential, identityIdOf, isGenerated, serves } from '../../plan/resolve.ts';
-import { recordOf } from '../../plan/schedule.ts';
+import { signingRecord } from '../../plan/schedule.ts';
 import { type Moment, type Term, adoptedCertificate, leafTerm } from '../terms.ts';
 
 /** A date is null when certplan does not know it, or will never renew. */
@@ -75,7 +74,7 @@ function ownEntries(fit: Fit, moment: Moment): CertificateEntry[] {
     .flatMap(({ name }) => byAuthority.get(name) ?? [])
     .map((identity): CertificateEntry => {
       const { id, authority, usage, holders, usesTokenKey } = identity;
-      const { imported } = recordOf(moment.state, authority) as KeyRecord;
+      const { imported } = signingRecord(moment.state, authority);
       const isAdopted = imported !== undefined && !imported.key;
       const adopted = adoptedCertificate(moment.state, identity);
       return {

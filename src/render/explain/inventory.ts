@@ -6,9 +6,9 @@ import { formatRef, refuse } from '../../diagnostics.ts';
 import { groupBy } from '../../group.ts';
 import type { Subject } from '../../pki/certificate.ts';
 import { storedCertificates } from '../../pki/stored.ts';
-import { type Content, type Plan, TOKEN, type Writer, identityOf, isPrivate, plannedKeys } from '../../plan/plan.ts';
+import { type Content, type Plan, TOKEN, type Writer, identityOf, isPrivate } from '../../plan/plan.ts';
 import { type ResolvedCredential, isGenerated } from '../../plan/resolve.ts';
-import { recordOf, trustedKeys } from '../../plan/schedule.ts';
+import { rotatedKeys, trustedKeys } from '../../plan/schedule.ts';
 import { isMoving, selectedLayout } from '../../profiles/index.ts';
 import type { Prepared } from '../render.ts';
 import { type Moment, authorityTerm } from '../terms.ts';
@@ -97,7 +97,7 @@ function authorityEntries(moment: Moment, plan: Plan): AuthorityEntry[] {
 
 function rotationOf({ state: { rotation } }: Moment, plan: Plan): Inventory['rotation'] {
   if (!rotation) return null;
-  const keys = plannedKeys(plan).flatMap(({ name }) => (recordOf(rotation.other, name) ? [name] : []));
+  const keys = rotatedKeys(plan, rotation);
   return { stage: rotation.stage, since: rotation.since, keys };
 }
 
