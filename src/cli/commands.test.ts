@@ -215,4 +215,10 @@ test('init refuses a mistyped age recipient before it makes a seed', () => {
   assert.not(existsSync(space.keyring));
 });
 
+test('import says how to name a PEM file that it took for a dump', () => {
+  const space = initialised();
+  space.write('ca.txt', '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n');
+  assertFails(space.attempt('certplan', ['import', 'pki.yaml', '--from', 'ca.txt']), 1, 'ca.txt:1', 'ends in .pem');
+});
+
 test.run();

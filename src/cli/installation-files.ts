@@ -1,6 +1,6 @@
 /** Reads what `import --from` names: dumps of Secrets, and PEM files. */
 import { basename, dirname, resolve } from 'node:path';
-import { refuse } from '../diagnostics.ts';
+import { placed, refuse } from '../diagnostics.ts';
 import { groupBy } from '../group.ts';
 import type { Resource } from '../krm/resource.ts';
 import { readStream } from '../krm/stream.ts';
@@ -9,7 +9,7 @@ import { MADE_BY } from '../manifests/marks.ts';
 import { isEncrypted, isSecret, secretFiles, secretType } from '../manifests/secrets.ts';
 import { annotationsOf } from '../manifests/shape.ts';
 import { STDIN, readStdin, readText } from './files.ts';
-import { filesAt, readManifestFile } from './manifest-files.ts';
+import { type FoundFile, filesAt, readManifestFile } from './manifest-files.ts';
 
 const PEM_FILE = /\.(crt|cert|key|pem)$/i;
 const DUMP_FILE = /\.(ya?ml|json)$/i;
@@ -27,13 +27,21 @@ function secretFolder(secret: Resource): Folder {
   };
 }
 
+function readDump(file: FoundFile): Resource[] {
+  const hint = DUMP_FILE.test(file.path) ? '' : '. It was read as a dump; if it is PEM, give it a name that ends in .pem';
+  return placed(
+    (problem) => ({ ...problem, message: problem.message + hint }),
+    () => readManifestFile(file),
+  );
+}
+
 export async function readInstallation(paths: readonly string[], namespace: string): Promise<Folder[]> {
   const files = paths.flatMap((path) =>
     path === STDIN ? [] : filesAt(path, (name) => PEM_FILE.test(name) || DUMP_FILE.test(name)),
   );
   const isDump = ({ path }: { path: string }): boolean => !PEM_FILE.test(path);
   const dumps = [
-    ...files.filter(isDump).flatMap(readManifestFile),
+    ...files.filter(isDump).flatMap(readDump),
     ...(paths.includes(STDIN) ? readStream(await readStdin(), 'stdin') : []),
   ];
   const all = dumps.filter(isSecret);

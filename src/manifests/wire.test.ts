@@ -185,7 +185,11 @@ test("a component of the user's stands beside a profile's", async () => {
 
 test('a number that was left unquoted in a variable or an argument is no path', async () => {
   const project = await Project.create(serving({ env: { CERT: 'cert', KEY: 'key' } }));
-  const env = [{ name: 'CERT', value: 1 }, { name: 'PORT', value: 443 }, { name: 'KEY', value: '/old/key' }];
+  const env = [
+    { name: 'CERT', value: 1 },
+    { name: 'PORT', value: 443 },
+    { name: 'KEY', value: '/old/key' },
+  ];
   const container = containerOf((await project.settle([workload('api', { env, args: ['--port', 443] })])).objects);
   assert.equal([container.env[1].value, container.args], [443, ['--port', 443]]);
   assert.match(container.env[0].value, /tls\.crt$/);
