@@ -60,7 +60,9 @@ function readSec1([, secret, ...optional]: der.Node[], parameters = der.itemsTag
   const id = der.oidOf(parameters);
   const key = ecKey(CURVES.find(({ oid }) => oid === id) ?? refuseKeyOid(id), toInteger(der.bytesOf(secret)));
   // Any number is a valid secret, so only the stored point can show damage. Its x is there even if it is compressed.
-  const [point] = der.itemsTagged(optional, 1);
+  const [[curve], [point]] = [der.itemsTagged(optional, 0), der.itemsTagged(optional, 1)];
+  // Nor may damage to its tag hide the point.
+  if (optional.length !== [curve, point].filter(Boolean).length || der.isType(curve, der.Type.BITSTRING)) der.malformed();
   const x = (bytes: Buffer): Buffer => bytes.subarray(1, 1 + key.scalar.length);
   return !point || x(der.bitsOf(point)).equals(x(key.publicBits)) ? key : der.malformed();
 }

@@ -178,4 +178,17 @@ for (const key of [ec, rsa]) {
   });
 }
 
+test('a damaged secret is noticed when the tag of its point is damaged too', () => {
+  for (const tag of [0x7a, 0xa0, 0xa2]) {
+    const bytes = Buffer.from(privateKeyDer(ec));
+    const point = bytes.indexOf(Buffer.from('a144034200', 'hex'));
+    bytes[point] = tag;
+    bytes[point - 1] ^= 1;
+    assert.match(
+      refusalOf(() => readPrivateKey(formatPem('PRIVATE KEY', bytes))),
+      'damaged',
+    );
+  }
+});
+
 test.run();
