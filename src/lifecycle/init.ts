@@ -68,7 +68,7 @@ export async function newState(layout: Layout, plan: Plan, seed: Seed, now: numb
 }
 
 /** A state that fails its check is accepted only if every key that it gives is the recorded one. */
-async function proveSameKeys(layout: Layout, state: State, keyring: Keyring): Promise<void> {
+async function proveSameKeys(layout: Layout, plan: Plan, state: State, keyring: Keyring): Promise<void> {
   for (const keys of trustedSets(state)) {
     const source = { seed: findSeed(layout, keyring, keys.seed), salt: state.salt };
     for (const [name, record] of Object.entries(recordsOf(keys))) {
@@ -77,6 +77,11 @@ async function proveSameKeys(layout: Layout, state: State, keyring: Keyring): Pr
       if (publicKeys.length === 0 || publicKeys.some((spki) => fingerprintOf(spki) !== record.fingerprint)) {
         refuse(`no longer gives the recorded key of ${name}. ${RESTORE_STATE}`, layout.place('state'));
       }
+      // Under another subject, the same key is another CA to every verifier.
+      const planned = plan.authorities.find((authority) => authority.name === name);
+      const subjects = [planned?.commonName, record.id?.split('@')[0]].filter((subject) => subject !== undefined);
+      if (planned && !record.imported && !subjects.includes(record.commonName ?? ''))
+        refuse(`no longer gives ${name} its subject. ${RESTORE_STATE}`, layout.place('state'));
     }
   }
 }
@@ -133,31 +138,40 @@ async function recordChangedKeys(
   return { ...withRecords({ ...records, ...made }), generation, rotation: undefined };
 }
 
-async function updateState(request: InitRequest, plan: Plan, state: State): Promise<Change> {
-  const { layout, keyring, keys, now } = request;
-  const seed = keys === 'keep' ? findSeed(layout, keyring, state.seed) : verifyOwner(layout, state, keyring);
-  if (!isIntact(state, seed)) {
-    refuseEditedStage(layout, state, seed);
-    await proveSameKeys(layout, state, keyring);
-  }
-  const notes: string[] = [];
-  const changedKeys = await recordChangedKeys(request, plan, state, seed, notes);
+function keepOldFiles(notes: string[]): Partial<Draft> {
+  notes.push(
+    'What only the old pods read stays in the output. Once every pod has restarted, run `certplan init FILE` again to drop it.',
+  );
+  return {};
+}
+
+function dropOldFiles(layout: Layout, state: State, notes: string[]): Partial<Draft> {
   if (isMoving(layout))
     notes.push(
       `Ended the move to ${selectedLayout(layout)}: the ${state.layout} layout's Secrets and files now leave the output. Apply this only once every pod has restarted.`,
     );
   if (state.retained)
     notes.push("Ended the adoption: the files that only the old installation's pods read now leave the output.");
-  const draft = {
-    ...state,
-    ...changedKeys,
-    name: layout.id,
-    layout: selectedLayout(layout),
-    secretTypes: installedTypes(layout),
-    retained: undefined,
-    held: heldTime(layout, state.held, now),
-  };
-  return { state: sealState(draft, seed), notes: [...notes, 'No existing key has changed.'] };
+  return { layout: selectedLayout(layout), secretTypes: installedTypes(layout), retained: undefined };
+}
+
+async function updateState(request: InitRequest, plan: Plan, state: State): Promise<Change> {
+  const { layout, keyring, keys, now } = request;
+  const seed = keys === 'keep' ? findSeed(layout, keyring, state.seed) : verifyOwner(layout, state, keyring);
+  if (!isIntact(state, seed)) {
+    refuseEditedStage(layout, state, seed);
+    await proveSameKeys(layout, plan, state, keyring);
+  }
+  const notes: string[] = [];
+  const changedKeys = await recordChangedKeys(request, plan, state, seed, notes);
+  const held = heldTime(layout, state.held, now);
+  const draft = { ...state, ...changedKeys, name: layout.id, held };
+  // A render that demands `init` for another change has not been applied, so the old pods still run.
+  const wasDemanded =
+    state.name !== layout.id || held !== state.held || Object.keys(changedKeys).length > 0 || !isIntact(state, seed);
+  const installed =
+    wasDemanded && (isMoving(layout) || state.retained) ? keepOldFiles(notes) : dropOldFiles(layout, state, notes);
+  return { state: sealState({ ...draft, ...installed }, seed), notes: [...notes, 'No existing key has changed.'] };
 }
 
 export async function initialise(request: InitRequest): Promise<Change> {

@@ -138,6 +138,8 @@ function reportSeparateSigners({ namespace }: Layout, { containers }: Survey, pr
 export function karmadaBlueprint(layout: Layout, survey: Survey): Blueprint {
   refuseHelmChart(survey);
   const diagnostics: Diagnostic[] = [];
+  if (own(layout.spec.components, 'legacy'))
+    refuse("is the name under which the profile's shared keys are derived; choose another", layout.place('components', 'legacy'));
   reportSeparateSigners(layout, survey, diagnostics);
   const legacy = layout.spec.layout !== 'split';
   const endpoint = readEndpoint(layout, diagnostics);

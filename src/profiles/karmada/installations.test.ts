@@ -176,4 +176,31 @@ test('a webhook whose URL has another namespace is not left without a bundle in 
   assert.match((await (await karmada()).render(input)).messages, 'no certificate has the name karmada-webhook.other.svc');
 });
 
+test('the init that another edit demands does not end a move that was never applied', async () => {
+  const project = await karmada({ layout: 'legacy' });
+  Object.assign(project.spec, { layout: 'split', authorities: { mine: {} } });
+  await assertRefused(() => project.render(), 'init --keep-keys');
+  const hasOld = async () =>
+    ofKind((await project.render()).objects, 'Secret').some(({ metadata }) => metadata.name === 'karmada-cert');
+  assert.match(await project.init('keep'), 'stays in the output');
+  assert.ok(await hasOld());
+  assert.match(await project.init(), 'Ended the move');
+  assert.not(await hasOld());
+});
+
+test("--keep-keys does not accept a state that changes a CA's subject", async () => {
+  for (const commonName of ['other', undefined]) {
+    const project = await karmada();
+    project.spec.state.authorities.main.commonName = commonName;
+    project.save(project.spec.state);
+    await assertRefused(() => project.init('keep'), 'no longer gives main its subject');
+  }
+});
+
+test("no component of the user's can take one of the shared identities", () =>
+  assertRefused(
+    () => karmada({ components: { legacy: { credentials: { karmada: { usage: 'client', authority: 'main' } } } } }),
+    'choose another',
+  ));
+
 test.run();
