@@ -3,6 +3,7 @@ import { groupBy } from '../group.ts';
 import { type Service, indexServices } from '../manifests/services.ts';
 import type { Workload } from '../manifests/workloads.ts';
 import { isAddress, normaliseHost } from '../plan/hosts.ts';
+import { remember } from '../remember.ts';
 import type { Dial, Listener } from './endpoints.ts';
 import { Hidden, type Seen, isObstacle } from './obstacle.ts';
 import type { Actor } from './scene.ts';
@@ -70,12 +71,9 @@ export class Network {
   }
 
   servicesNamed(prefix: string, namespace: string): Service[] {
-    const id = `${namespace}/${prefix}`;
-    const found =
-      this.#byPrefix.get(id) ??
-      this.services.filter((service) => service.namespace === namespace && service.resource.name.startsWith(prefix));
-    this.#byPrefix.set(id, found);
-    return found;
+    return remember(this.#byPrefix, `${namespace}/${prefix}`, () =>
+      this.services.filter((service) => service.namespace === namespace && service.resource.name.startsWith(prefix)),
+    );
   }
 
   resolve({ address: { host, port }, namespace, byService, process }: Dial): Seen<Server[]> {

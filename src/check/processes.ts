@@ -5,6 +5,7 @@ import type { Path } from '../diagnostics.ts';
 import { expandVariables, flagValues, readFlags, shellScript } from '../manifests/command-line.ts';
 import { type Workload, containersOf, handlerCommands } from '../manifests/workloads.ts';
 import { ANY_PROGRAM, PROGRAMS, type Program, SPARK, SPARK_WEBHOOK } from '../profiles/flags.ts';
+import { remember } from '../remember.ts';
 import type { Party, Spot } from './obstacle.ts';
 
 export interface Setting {
@@ -100,7 +101,7 @@ function readProcess(workload: Workload, container: V1Container, path: Path, han
   const add = (name: string, value: string, word: { list: string; index: number }): void => {
     const spot = handler ? at : { resource, path: [...at.path, word.list, word.index] };
     const setting = { name: `--${name}`, value: expand(value, variables), at: spot };
-    if (!flags.get(name)?.push(setting)) flags.set(name, [setting]);
+    remember(flags, name, () => []).push(setting);
   };
   const script = shellScript(command);
   const scripted = script && commandInScript(script.text);

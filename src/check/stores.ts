@@ -3,6 +3,7 @@ import { formatRef } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { isEncrypted, isSecret, secretFiles, secretType } from '../manifests/secrets.ts';
 import { readShaped, typeOf } from '../manifests/shape.ts';
+import { remember } from '../remember.ts';
 import { Fault, Hidden, type Seen, type Spot, attempt, isObstacle } from './obstacle.ts';
 
 export interface File {
@@ -74,7 +75,7 @@ export class Stores {
       const namespace = resource.namespace || defaultNamespace;
       if (type === 'Secret' || type === 'ConfigMap') {
         const id = `${type} ${namespace}/${resource.name}`;
-        if (!this.#objects.get(id)?.push(resource)) this.#objects.set(id, [resource]);
+        remember(this.#objects, id, () => []).push(resource);
       } else if (type === 'Certificate.cert-manager.io') {
         const secret = resource.read(['spec', 'secretName']);
         if (typeof secret === 'string') this.certificateSecrets.set(`${namespace}/${resource.name}`, `${namespace}/${secret}`);
@@ -92,9 +93,7 @@ export class Stores {
 
   find(kind: StoreKind, namespace: string, name: string): Seen<Store> {
     const id = `${kind} ${namespace}/${name}`;
-    if (!this.#found.has(id))
-      this.#found.set(id, this.#choose(id, kind === 'Secret' && this.#issued.has(`${namespace}/${name}`)));
-    return this.#found.get(id) as Seen<Store>;
+    return remember(this.#found, id, () => this.#choose(id, kind === 'Secret' && this.#issued.has(`${namespace}/${name}`)));
   }
 
   #choose(id: string, issued: boolean): Seen<Store> {
@@ -105,9 +104,7 @@ export class Stores {
   }
 
   #open(resource: Resource): Store | Fault {
-    const store = this.#read.get(resource) ?? attempt({ resource, path: [] }, () => this.#parse(resource));
-    this.#read.set(resource, store);
-    return store;
+    return remember(this.#read, resource, () => attempt({ resource, path: [] }, () => this.#parse(resource)));
   }
 
   #parse(resource: Resource): Store {

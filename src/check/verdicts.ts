@@ -1,5 +1,6 @@
 /** Turns links and faults into a report, with one finding for each cause. */
 import type { Resource } from '../krm/resource.ts';
+import { remember } from '../remember.ts';
 import type { Outcome } from './links.ts';
 import { Fault, Hidden, type Party, isError } from './obstacle.ts';
 import type { End, Finding, Link, Report } from './report.ts';
@@ -41,11 +42,12 @@ function groupByCause(outcomes: readonly Outcome[], noted: readonly Noted[]): Ca
   const byResource = new Map<Resource, Map<string, Cause>>();
   const causes: Cause[] = [];
   const causeOf = ({ fault, reader }: Noted): Cause => {
-    const known = byResource.get(fault.at.resource) ?? new Map<string, Cause>();
-    const key = `${fault.at.path.join('/')} ${fault.message}`;
-    const cause = known.get(key) ?? { fault, reader, links: [] };
-    if (!known.has(key)) causes.push(cause);
-    byResource.set(fault.at.resource, known.set(key, cause));
+    const known = remember(byResource, fault.at.resource, () => new Map<string, Cause>());
+    const cause = remember(known, `${fault.at.path.join('/')} ${fault.message}`, () => {
+      const first: Cause = { fault, reader, links: [] };
+      causes.push(first);
+      return first;
+    });
     if (isError(fault)) cause.fault = fault;
     return cause;
   };

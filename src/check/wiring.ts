@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import type { PrivateKey } from '../pki/key.ts';
 import type { ClientFlags, KubeconfigFlags, Program, ServerFlags } from '../profiles/flags.ts';
+import { remember } from '../remember.ts';
 import { type Dial, type Listener, dialTo, parseAddress } from './endpoints.ts';
 import { type Kubeconfig, readKubeconfig } from './kubeconfig.ts';
 import { type Certificates, type Identity, UnfamiliarKey, called } from './material.ts';
@@ -123,9 +124,8 @@ function readKubeconfigs(reader: Reader, list: readonly KubeconfigFlags[]): Map<
       return config instanceof Fault && !process.binary ? new Hidden(config.message) : reader.note(config);
     };
     const target = JSON.stringify([path.value, context?.value, server]);
-    const dial = byTarget.get(target) ?? kubeconfigDial(dialler(process, path), then(reader.open(path), read), reader, server);
-    byTarget.set(target, dial);
-    dials.set(flags.path, dial);
+    const dial = (): Dial => kubeconfigDial(dialler(process, path), then(reader.open(path), read), reader, server);
+    dials.set(flags.path, remember(byTarget, target, dial));
   }
   return dials;
 }

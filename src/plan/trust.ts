@@ -1,6 +1,7 @@
 /** Who must trust whom, when some certificates come from outside. */
 import { type Diagnostic, error } from '../diagnostics.ts';
 import type { Layout } from '../config/types.ts';
+import { remember } from '../remember.ts';
 import type { Publication, Trust } from './plan.ts';
 import { type ResolvedComponent, type ResolvedCredential, isGenerated, serves } from './resolve.ts';
 
@@ -46,16 +47,12 @@ export function linkTrust(
 
   function otherSide({ link, usage, kind }: ResolvedCredential): { trust: Trust; unknown?: ResolvedCredential } {
     const own = kind === 'leaf' ? usage : 'peer';
-    const key = `${own} ${link}`;
-    let side = sides.get(key);
-    if (!side) {
+    return remember(sides, `${own} ${link}`, () => {
       const others = all.filter(
         (other) => other.kind === 'leaf' && other.link === link && (own === 'peer' || other.usage !== own),
       );
-      side = { trust: unite(...others.map(anchorsOf)), unknown: others.find(isUnknown) };
-      sides.set(key, side);
-    }
-    return side;
+      return { trust: unite(...others.map(anchorsOf)), unknown: others.find(isUnknown) };
+    });
   }
 
   return (credential) => {

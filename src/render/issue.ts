@@ -8,9 +8,10 @@ import { unseal } from '../pki/derive.ts';
 import { type PrivateKey, privateKeyPem, publicKeyId, publicKeyPem } from '../pki/key.ts';
 import { type Certificate, readCertificates } from '../pki/read.ts';
 import type { Content, Encoding, Identity, Kubeconfig, Plan, Trust } from '../plan/plan.ts';
+import { remember } from '../remember.ts';
 import { formatKubeconfig } from './kubeconfig.ts';
 import { type Leaf, currentLeaf } from './leaves.ts';
-import { type Signer, Signers, type Vault, remember } from './signers.ts';
+import { type Signer, Signers, type Vault } from './signers.ts';
 import { type Term, earliest } from './terms.ts';
 
 export function joinPem(certificates: readonly Certificate[]): string {

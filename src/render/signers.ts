@@ -12,6 +12,7 @@ import { fingerprintOf, recordedKey, storedCertificates } from '../pki/stored.ts
 import { BACKDATE, type Validity } from '../pki/window.ts';
 import { TOKEN } from '../plan/plan.ts';
 import { kindOf, trustedKeys } from '../plan/schedule.ts';
+import { remember } from '../remember.ts';
 import { type Moment, type Term, authorityTerm, authorityWindow } from './terms.ts';
 
 /** A state that has been verified, with the seeds that it names. */
@@ -29,11 +30,6 @@ export interface Signer extends Term {
   intermediates: Certificate[];
   /** What its verifiers trust. */
   anchors: Certificate[];
-}
-
-export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as V;
 }
 
 export class Signers {

@@ -4,7 +4,7 @@ import { groupBy } from '../../group.ts';
 import { equal } from '../../krm/values.ts';
 import type { Certificate } from '../../pki/read.ts';
 import { isIssuedBy } from '../../pki/verify.ts';
-import { remember } from '../signers.ts';
+import { remember } from '../../remember.ts';
 import { unique } from './certificates.ts';
 import { type Facts, type Reason, authorityName, factsOf, keyId, reasonsFor } from './reasons.ts';
 import type { Holder, Snapshot } from './snapshot.ts';

@@ -1,0 +1,5 @@
+/** Map.getOrInsertComputed, which Node 20 lacks. Every folder may import this file. */
+export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as V;
+}
