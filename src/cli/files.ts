@@ -28,6 +28,15 @@ export function readText(file: string): string {
   return decode(readFileSync(file), file);
 }
 
+export function readTextIfAny(file: string): string {
+  return existsSync(file) ? readText(file) : '';
+}
+
+/** Adds lines to a text that may lack its last newline. */
+export function withLines(text: string, lines: readonly string[]): string {
+  return text.replace(/(?<=[^\n])$/, '\n') + lines.map((line) => `${line}\n`).join('');
+}
+
 export async function readStdin(): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -44,9 +53,13 @@ export function isWithin(folder: string, path: string): boolean {
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
+function targetOf(file: string): string {
+  return existsSync(file) ? realpathSync(file) : file;
+}
+
 /** Replaces a file in one step, through a symbolic link too. Without `mode` it keeps the one that it has. */
 export function writeAtomically(file: string, text: string, mode?: number): void {
-  const target = existsSync(file) ? realpathSync(file) : file;
+  const target = targetOf(file);
   const formerMode = statSync(target, { throwIfNoEntry: false })?.mode;
   if (formerMode !== undefined && !(formerMode & 0o200)) refuse('is read-only; make it writable', { file });
   const temporary = join(dirname(target), `.${basename(target)}.${randomUUID()}.tmp`);
@@ -63,7 +76,7 @@ export function writeAtomically(file: string, text: string, mode?: number): void
 /** Keeps other certplan commands off a file. The lock of one that was killed lapses by itself. */
 export async function withLock<T>(file: string, work: () => T | Promise<T>): Promise<T> {
   const { lock } = await import('proper-lockfile');
-  const target = existsSync(file) ? realpathSync(file) : file;
+  const target = targetOf(file);
   const acquire = (retries: number): ReturnType<typeof lock> =>
     lock(target, { realpath: false, stale: 10_000, retries: { retries, factor: 1, minTimeout: 100, randomize: true } });
   const release = await acquire(0)

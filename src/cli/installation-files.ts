@@ -3,16 +3,14 @@ import { basename, dirname, resolve } from 'node:path';
 import { placed, refuse } from '../diagnostics.ts';
 import { groupBy } from '../group.ts';
 import type { Resource } from '../krm/resource.ts';
-import { readStream } from '../krm/stream.ts';
 import type { Folder } from '../lifecycle/installation.ts';
 import { MADE_BY } from '../manifests/marks.ts';
 import { isEncrypted, isSecret, secretFiles, secretType } from '../manifests/secrets.ts';
 import { annotationsOf } from '../manifests/shape.ts';
-import { STDIN, readStdin, readText } from './files.ts';
-import { type FoundFile, filesAt, readManifestFile } from './manifest-files.ts';
+import { STDIN, readText } from './files.ts';
+import { type FoundFile, YAML_OR_JSON, filesAt, readManifestFile, readPipedManifests } from './manifest-files.ts';
 
 const PEM_FILE = /\.(crt|cert|key|pem)$/i;
-const DUMP_FILE = /\.(ya?ml|json)$/i;
 
 function secretFolder(secret: Resource): Folder {
   if (isEncrypted(secret)) refuse('is encrypted; decrypt it first, as with `sops -d`', secret.place(['sops']));
@@ -28,7 +26,7 @@ function secretFolder(secret: Resource): Folder {
 }
 
 function readDump(file: FoundFile): Resource[] {
-  const hint = DUMP_FILE.test(file.path) ? '' : '. It was read as a dump; if it is PEM, give it a name that ends in .pem';
+  const hint = YAML_OR_JSON.test(file.path) ? '' : '. It was read as a dump; if it is PEM, give it a name that ends in .pem';
   return placed(
     (problem) => ({ ...problem, message: problem.message + hint }),
     () => readManifestFile(file),
@@ -37,13 +35,10 @@ function readDump(file: FoundFile): Resource[] {
 
 export async function readInstallation(paths: readonly string[], namespace: string): Promise<Folder[]> {
   const files = paths.flatMap((path) =>
-    path === STDIN ? [] : filesAt(path, (name) => PEM_FILE.test(name) || DUMP_FILE.test(name)),
+    path === STDIN ? [] : filesAt(path, (name) => PEM_FILE.test(name) || YAML_OR_JSON.test(name)),
   );
   const isDump = ({ path }: { path: string }): boolean => !PEM_FILE.test(path);
-  const dumps = [
-    ...files.filter(isDump).flatMap(readDump),
-    ...(paths.includes(STDIN) ? readStream(await readStdin(), 'stdin') : []),
-  ];
+  const dumps = [...files.filter(isDump).flatMap(readDump), ...(paths.includes(STDIN) ? await readPipedManifests() : [])];
   const all = dumps.filter(isSecret);
   const secrets = all.filter((secret) => (secret.namespace || namespace) === namespace);
   if (all[0] && secrets.length === 0) {

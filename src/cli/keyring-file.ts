@@ -1,11 +1,11 @@
 /** Where seeds are read from, and where new ones are kept. */
-import { existsSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { placedAt, refuse } from '../diagnostics.ts';
 import type { Keyring } from '../lifecycle/state.ts';
 import { type Seed, formatSeed, parseKeyring } from '../pki/keyring.ts';
-import { readText, withLock, writeAtomically } from './files.ts';
+import { readTextIfAny, withLines, withLock, writeAtomically } from './files.ts';
 
 export function keyringPath(): string {
   const { CERTPLAN_SEED_FILE: file, XDG_CONFIG_HOME: home } = process.env;
@@ -29,14 +29,10 @@ export function isKeyringInVariable(): boolean {
   return Boolean(process.env.CERTPLAN_SEED?.trim());
 }
 
-function textAt(path: string): string {
-  return existsSync(path) ? readText(path) : '';
-}
-
 export function readKeyring(): Keyring {
   return isKeyringInVariable()
     ? keyringOf(process.env.CERTPLAN_SEED ?? '', 'CERTPLAN_SEED')
-    : keyringOf(textAt(keyringPath()), keyringPath());
+    : keyringOf(readTextIfAny(keyringPath()), keyringPath());
 }
 
 /** Adds seeds to the keyring file, and returns those that it did not have. */
@@ -44,11 +40,10 @@ export async function saveSeeds(seeds: readonly Seed[]): Promise<Seed[]> {
   const path = keyringPath();
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   return withLock(path, () => {
-    const text = textAt(path);
+    const text = readTextIfAny(path);
     const known = keyringOf(text, path).seeds;
     const added = seeds.filter(({ id }) => !known.some((seed) => seed.id === id));
-    const lines = added.map((seed) => `${formatSeed(seed)}\n`).join('');
-    if (added.length > 0) writeAtomically(path, text.replace(/(?<=[^\n])$/, '\n') + lines, 0o600);
+    if (added.length > 0) writeAtomically(path, withLines(text, added.map(formatSeed)), 0o600);
     return added;
   });
 }

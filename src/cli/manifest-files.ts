@@ -6,7 +6,7 @@ import type { Resource } from '../krm/resource.ts';
 import { readStream } from '../krm/stream.ts';
 import { STDIN, readStdin, readText } from './files.ts';
 
-const MANIFEST = /\.(ya?ml|json)$/i;
+export const YAML_OR_JSON = /\.(ya?ml|json)$/i;
 /** Settings of other tools, which are kept beside manifests and need not be valid objects or even valid YAML. */
 const SETTINGS = /^(kustomization|Chart|(.*[.-])?values([.-].*)?)\.ya?ml$/;
 /** A file with both is a manifest, whatever its name. */
@@ -42,7 +42,7 @@ export function filesAt(path: string, isWanted: (name: string) => boolean): Foun
 }
 
 export function manifestFilesAt(path: string): FoundFile[] {
-  return filesAt(path, (name) => MANIFEST.test(name));
+  return filesAt(path, (name) => YAML_OR_JSON.test(name));
 }
 
 export function readManifestFile({ path, named }: FoundFile): Resource[] {
@@ -52,6 +52,10 @@ export function readManifestFile({ path, named }: FoundFile): Resource[] {
   return isSettings ? unlessRefused(read, () => []) : read();
 }
 
+export async function readPipedManifests(): Promise<Resource[]> {
+  return readStream(await readStdin(), 'stdin');
+}
+
 /** Reads files, folders and `-`, each file once, and refuses with the faults of all of them. */
 export async function readManifests(paths: readonly string[], filesIn = manifestFilesAt): Promise<Resource[]> {
   const problems: Diagnostic[] = [];
@@ -59,7 +63,7 @@ export async function readManifests(paths: readonly string[], filesIn = manifest
   const found: Resource[][] = [];
   for (const path of new Set(paths)) {
     if (path === STDIN) {
-      found.push(readStream(await readStdin(), 'stdin'));
+      found.push(await readPipedManifests());
       continue;
     }
     for (const file of filesIn(path)) {

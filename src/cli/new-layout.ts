@@ -1,16 +1,16 @@
-/** Creates a layout file, and makes a repository safe to render in. */
+/** Creates a layout file, with what editors and hosts need beside it. */
 import { existsSync, mkdirSync } from 'node:fs';
-import { basename, dirname, extname, join, resolve } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import { API_VERSION, KIND, layoutSchema } from '../config/schema.ts';
 import type { Layout } from '../config/types.ts';
 import { refuse } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { formatYaml } from '../krm/stream.ts';
-import { SECRET_FILE_ENDING } from '../manifests/marks.ts';
 import { readRecipients } from '../render/encrypt.ts';
 import { type Context, type Outcome, SEED_OPTION, changeLayout } from './change-layout.ts';
 import { UsageError } from './command.ts';
 import { readText, writeAtomically } from './files.ts';
+import { ignoreSecretFiles } from './gitignore.ts';
 
 export const LAYOUT_OPTIONS = {
   profile: { value: 'NAME', help: 'For a new file: karmada or spark-operator; with none, you declare the components' },
@@ -57,28 +57,6 @@ function refuseContradictions({ name, namespace, spec, place }: Layout, flags: F
       );
     }
   }
-}
-
-/** The root of the repository that holds a file or, outside one, the file's folder. */
-function rootOf(file: string): string {
-  const start = dirname(resolve(file));
-  for (let folder = start; ; folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-    if (folder === dirname(folder)) return start;
-  }
-}
-
-/** The text of a .gitignore, with the pattern of plaintext Secrets. */
-export function ignoringSecretFiles(text: string): string {
-  const pattern = `*${SECRET_FILE_ENDING}`;
-  if (text.split(/\r?\n/).includes(pattern)) return text;
-  return `${text.replace(/(?<=[^\n])$/, '\n')}# Secrets that certplan renders hold private keys.\n${pattern}\n`;
-}
-
-function ignoreSecretFiles(file: string): void {
-  const path = join(rootOf(file), '.gitignore');
-  const text = existsSync(path) ? readText(path) : '';
-  if (ignoringSecretFiles(text) !== text) writeAtomically(path, ignoringSecretFiles(text));
 }
 
 /** Writes this version's schema, if the layout links it. */

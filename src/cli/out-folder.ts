@@ -8,8 +8,8 @@ import { MADE_BY, SECRET_FILE_ENDING, SOPS_FILE_ENDING } from '../manifests/mark
 import { isSecret } from '../manifests/secrets.ts';
 import { annotationsOf } from '../manifests/shape.ts';
 import { STDIN, isWithin, readText, withLock } from './files.ts';
+import { ignoringSecretFiles } from './gitignore.ts';
 import { type FoundFile, KUSTOMIZATIONS } from './manifest-files.ts';
-import { ignoringSecretFiles } from './new-layout.ts';
 import { type Listed, RECORD, digestOf, formatRecord, readRecord } from './out-record.ts';
 import { type FileChange, changeFiles } from './transaction.ts';
 import type { Tree } from './tree.ts';

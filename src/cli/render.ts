@@ -1,19 +1,18 @@
 import { join } from 'node:path';
 import type { Layout } from '../config/types.ts';
 import type { Resource } from '../krm/resource.ts';
-import { readStream, streamParts } from '../krm/stream.ts';
+import { streamParts } from '../krm/stream.ts';
 import { type Job, appliedObjects, runPipeline } from '../pipeline.ts';
 import { UsageError, command } from './command.ts';
-import { readStdin } from './files.ts';
 import { readKeyring } from './keyring-file.ts';
 import { readLayoutFile } from './layout-file.ts';
-import { type FoundFile, manifestFilesAt, readManifests } from './manifest-files.ts';
+import { type FoundFile, manifestFilesAt, readManifests, readPipedManifests } from './manifest-files.ts';
 import { clock, printParts, report, tell } from './terminal.ts';
 
 /** With no path, what is piped in is still read: as a post-renderer, to leave it out would uninstall it. */
 async function readResources(paths: string[], filesIn = manifestFilesAt): Promise<Resource[]> {
   if (paths.length > 0) return readManifests(paths, filesIn);
-  return process.stdin.isTTY ? [] : readStream(await readStdin(), 'stdin');
+  return process.stdin.isTTY ? [] : readPipedManifests();
 }
 
 export async function renderObjects(job: Omit<Job, 'now'>): Promise<Resource[]> {

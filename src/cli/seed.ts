@@ -4,11 +4,12 @@ import { UsageError, command } from './command.ts';
 import { STDIN, readStdin, readText } from './files.ts';
 import { isKeyringInVariable, keyringOf, keyringPath, readKeyring, saveSeeds, seedById } from './keyring-file.ts';
 import { readLayoutFile } from './layout-file.ts';
+import { YAML_OR_JSON } from './manifest-files.ts';
 import { report, tell } from './terminal.ts';
 import { seedsNeeded } from '../lifecycle/state.ts';
 
 function idsOf(operand: string): string[] {
-  if (!/\.(ya?ml|json)$/i.test(operand)) return [operand];
+  if (!YAML_OR_JSON.test(operand)) return [operand];
   const layout = readLayoutFile(operand);
   return seedsNeeded(
     layout.spec.state ?? refuse('is missing, so this layout has no seed; run `certplan init`', layout.place('state')),
