@@ -6,6 +6,7 @@ import type { Layout } from '../config/types.ts';
 import { refuse } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { formatYaml } from '../krm/stream.ts';
+import { usualNamespace } from '../profiles/index.ts';
 import { readRecipients } from '../render/encrypt.ts';
 import { type Context, type Outcome, SEED_OPTION, changeLayout } from './change-layout.ts';
 import { UsageError } from './command.ts';
@@ -22,19 +23,12 @@ export const LAYOUT_OPTIONS = {
 
 type Flags = { [K in keyof typeof LAYOUT_OPTIONS]?: string };
 
-const USUAL_NAMESPACES = new Map([
-  ['karmada', 'karmada-system'],
-  ['spark-operator', 'spark-operator'],
-]);
 const ANNOTATIONS = { 'config.kubernetes.io/local-config': 'true', 'config.kubernetes.io/function': 'exec: {path: certplan}' };
 /** It is committed beside the layout, so that every teammate's editor finds it. kpt would refuse a file that ends in .json. */
 const SCHEMA_FILE = '.certplan-schema';
 const SCHEMA_LINK = `# yaml-language-server: $schema=./${SCHEMA_FILE}`;
 
-function newLayoutText(
-  file: string,
-  { profile, layout, name, namespace = USUAL_NAMESPACES.get(profile?.toLowerCase() ?? '') }: Flags,
-): string {
+function newLayoutText(file: string, { profile, layout, name, namespace = usualNamespace(profile) }: Flags): string {
   if (namespace === undefined)
     throw new UsageError(`${file} does not exist; to create it give --profile karmada, --profile spark-operator, or --namespace`);
   const fileName = basename(file, extname(file))

@@ -1,5 +1,6 @@
 /** Where other installers keep the keys that `import` adopts. */
 import type { Spec, State } from '../config/types.ts';
+import { SPARK } from './flags.ts';
 
 /** A certificate, and its key, in a Secret or a folder. */
 export interface Location {
@@ -87,12 +88,12 @@ const KARMADA: Adoption = {
 
 export const NO_ADOPTION: Adoption = { authorities: {}, token: [], servers: [], layouts: [] };
 
-const SPARK: Adoption = {
+const SPARK_OPERATOR: Adoption = {
   ...NO_ADOPTION,
   authorities: {
     main: {
       locations: [
-        { cert: 'ca-cert.pem', key: 'ca-key.pem', replaced: true },
+        { cert: SPARK.selfSignedKeys.ca, key: SPARK.selfSignedKeys.caKey, replaced: true },
         { folder: /webhook-certs$/, cert: 'ca.crt' },
       ],
       server: [pair('tls', /webhook-certs$/)],
@@ -100,4 +101,4 @@ const SPARK: Adoption = {
   },
 };
 
-export const ADOPTIONS: Record<NonNullable<Spec['profile']>, Adoption> = { karmada: KARMADA, 'spark-operator': SPARK };
+export const ADOPTIONS: Record<NonNullable<Spec['profile']>, Adoption> = { karmada: KARMADA, 'spark-operator': SPARK_OPERATOR };

@@ -10,7 +10,13 @@ import { LEFT_BEHIND } from './karmada/left-behind.ts';
 import { sparkBlueprint } from './spark-operator.ts';
 
 const PROFILES = { karmada: karmadaBlueprint, 'spark-operator': sparkBlueprint };
+const USUAL_NAMESPACES: Record<keyof typeof PROFILES, string> = { karmada: 'karmada-system', 'spark-operator': 'spark-operator' };
 const NO_PROFILE: Blueprint = { authorities: [], components: {} };
+
+/** Where a profile's installers put its components. The name is as a user typed it. */
+export function usualNamespace(profile = ''): string | undefined {
+  return own(USUAL_NAMESPACES, profile.toLowerCase());
+}
 
 /** The Secret layout that is asked for, under the profile that has a choice of them. */
 export function selectedLayout({ spec }: Layout): State['layout'] {

@@ -7,8 +7,9 @@ import { serviceHosts } from '../plan/hosts.ts';
 import type { Access, Writer } from '../plan/plan.ts';
 import { credentialConfig, outsideProvider, own } from '../plan/resolve.ts';
 import { trustedKeys } from '../plan/schedule.ts';
+import { SPARK } from './flags.ts';
 
-export const WEBHOOK = 'spark-operator-webhook';
+const WEBHOOK = 'spark-operator-webhook';
 
 /** What the chart sets for a release called spark-operator, and what the program assumes. */
 const DEFAULT_FLAGS = {
@@ -67,9 +68,9 @@ function modes(names: Names, writer: Writer | undefined): Record<'secret' | 'fil
       flags: { 'enable-cert-manager': undefined, ...PROPOSED_FLAGS },
       credential: { ...READ_BY_API, minimumLifetime: 600 * DAY, kept: true },
       stored: [
-        { dataKeys: { cert: 'server-cert.pem', key: 'server-key.pem', ca: null } },
-        { dataKeys: { cert: null, key: 'ca-key.pem', ca: null } },
-        { kind: 'signer', dataKeys: { cert: 'ca-cert.pem', key: null, ca: null } },
+        { dataKeys: { cert: SPARK.selfSignedKeys.cert, key: SPARK.selfSignedKeys.key, ca: null } },
+        { dataKeys: { cert: null, key: SPARK.selfSignedKeys.caKey, ca: null } },
+        { kind: 'signer', dataKeys: { cert: SPARK.selfSignedKeys.ca, key: null, ca: null } },
       ],
       secretVerbs: { verbs: ['create'], namedVerbs: ['get', 'update'] },
       writers: ['workload'],
