@@ -1,7 +1,7 @@
 /** The servers that a component's own flags name, which must be ones that the plan's certificates are valid for. */
 import type { V1PodSpec } from '@kubernetes/client-node';
 import { type Diagnostic, error } from '../diagnostics.ts';
-import { hostOfUrl, namesCovering } from '../plan/hosts.ts';
+import { hostOfUrl } from '../plan/hosts.ts';
 import type { Plan } from '../plan/plan.ts';
 import { flagValues, setFlag } from './command-line.ts';
 import { expandedFlags } from './input.ts';
@@ -18,12 +18,13 @@ export function followDials(plan: Plan, target: Target, names: Names, problems: 
     const followed = written.replace(/(?<=:\/\/)[\w.-]+/g, (host) => names.renamed(server, host));
     if (followed !== written && setFlag(container, flag, followed)) resource.write([...templatePath, 'spec'], spec);
 
-    const served = [...plan.identities.values()].filter(({ servers }) => servers.includes(server));
-    const covered = new Set(served.flatMap((identity) => names.alternativeNames(identity)));
     // What a variable or a script computes is out of sight.
     const urls = (expandedFlags(container, namespace).get(flag) ?? '').split(',').filter((url) => /^https:[^$`]+$/i.test(url));
-    const host = urls.map(hostOfUrl).find((each) => each && !namesCovering(each).some((name) => covered.has(name)));
-    if (!host || served.length === 0) continue;
+    const host = names.uncovered(
+      server,
+      urls.flatMap((url) => hostOfUrl(url) ?? []),
+    );
+    if (!host) continue;
     const message = `--${flag} dials ${host}, a name that the certificate of ${server} does not have. ${remedy}`;
     problems.push(error(message, resource.place([...templatePath, 'spec', ...path])));
   }

@@ -1,6 +1,7 @@
 /** The names by which each component is dialled, from the plan and the input's Services. */
 import { groupBy } from '../group.ts';
 import type { Resource } from '../krm/resource.ts';
+import { namesCovering } from '../plan/hosts.ts';
 import type { Identity, Kubeconfig, Plan } from '../plan/plan.ts';
 import type { Input } from './input.ts';
 import { type Target, namesOf } from './match.ts';
@@ -11,6 +12,8 @@ export interface Names {
   hostsOf(component: string): string[];
   /** An identity's SANs, in an order that no input can change. */
   alternativeNames(identity: Identity): string[];
+  /** The first of these hosts that none of a component's certificates covers, if certplan issues it any. */
+  uncovered(component: string, dialled: readonly string[]): string | undefined;
   serverOf(kubeconfig: Kubeconfig): string;
   /** A name of a component's Service or pod, as it is once kustomize has given them a prefix or suffix. */
   renamed(component: string, host: string): string;
@@ -57,10 +60,20 @@ export function resolveNames(plan: Plan, input: Pick<Input, 'services'>, targets
     return isLocal(rest) ? `${set ? current(set, workloads) + ordinal : ''}${current(service, services)}${rest}` : host;
   }
 
+  function alternativeNames({ names, servers }: Identity): string[] {
+    return [...new Set([...names, ...servers.flatMap((server) => hosts.get(server) ?? [])])].sort();
+  }
+
+  function uncovered(component: string, dialled: readonly string[]): string | undefined {
+    const served = [...plan.identities.values()].filter(({ servers }) => servers.includes(component));
+    const covered = new Set(served.flatMap(alternativeNames));
+    return served.length > 0 ? dialled.find((host) => !namesCovering(host).some((name) => covered.has(name))) : undefined;
+  }
+
   return {
     hostsOf: (component) => hosts.get(component) ?? [],
-    alternativeNames: ({ names, servers }) =>
-      [...new Set([...names, ...servers.flatMap((server) => hosts.get(server) ?? [])])].sort(),
+    alternativeNames,
+    uncovered,
     serverOf,
     renamed,
   };

@@ -3,7 +3,7 @@ import { formatTime } from '../config/time.ts';
 import { suggestion } from '../config/validate.ts';
 import { type Diagnostic, info, refuse, warning } from '../diagnostics.ts';
 import { privateKeyPem } from '../pki/key.ts';
-import { hostOfUrl, namesCovering } from '../plan/hosts.ts';
+import { hostOfUrl } from '../plan/hosts.ts';
 import { type Identity, type Kubeconfig, controlPlaneSecrets, trustOf } from '../plan/plan.ts';
 import { type Issuer, joinPem } from './issue.ts';
 import { formatKubeconfig } from './kubeconfig.ts';
@@ -79,11 +79,7 @@ export async function personKubeconfig(
   const diagnostics = [
     info(`the certificate of ${user} is valid until ${formatTime(chain[0].notAfter)}, and cannot be revoked before`),
   ];
-  const served = [...plan.identities.values()].filter(({ servers }) => servers.includes(model?.serverComponent ?? ''));
-  if (
-    served.length > 0 &&
-    !served.some((each) => namesCovering(host).some((name) => issuer.names.alternativeNames(each).includes(name)))
-  ) {
+  if (issuer.names.uncovered(model?.serverComponent ?? '', [host])) {
     diagnostics.push(
       warning(
         `does not have ${host}, so the server may not verify; add it`,
