@@ -10,3 +10,7 @@ export function groupBy<T, K>(items: Iterable<T>, keysOf: (item: T) => readonly 
   }
   return groups;
 }
+
+export function unique<T>(items: readonly T[]): T[] {
+  return [...new Set(items)];
+}

@@ -8,7 +8,7 @@ import { readScene } from './scene.ts';
 import { writeReport } from './verdicts.ts';
 import { findWeaknesses } from './weaknesses.ts';
 
-export type { CheckOptions, Code, End, Finding, Link, LinkKind, Report } from './report.ts';
+export type { CheckOptions, Finding, Report } from './report.ts';
 
 function run(resources: readonly Resource[], old: readonly Resource[] | undefined, options: CheckOptions): Report {
   const scene = readScene(resources, options);

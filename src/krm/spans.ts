@@ -75,7 +75,7 @@ function pairAt(document: Document, node: Node, start: number, isBlock: boolean)
   return { start, end: value.end, key, value, indicator, comma: undefined };
 }
 
-export function isBlockScalar({ style }: ScalarEvent): boolean {
+function isBlockScalar({ style }: ScalarEvent): boolean {
   return style === SCALAR_STYLE.LITERAL_BLOCK || style === SCALAR_STYLE.FOLDED_BLOCK;
 }
 

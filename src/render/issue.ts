@@ -28,7 +28,7 @@ function keyFile(key: PrivateKey, encoding?: Encoding): IssuedFile {
 }
 
 /** A layout is committed, so it may hold certificates and nothing else. */
-export function readBundle({ pem, place }: Trust['extra'][number]): Certificate[] {
+function readBundle({ pem, place }: Trust['extra'][number]): Certificate[] {
   if (pem.includes('PRIVATE KEY')) refuse('holds a private key, which must not reach Git; leave only the CA certificates', place);
   const certificates = placedAt(
     () => place,

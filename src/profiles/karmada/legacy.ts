@@ -22,7 +22,7 @@ function packedIn(secretName: string): Credential {
 }
 
 /** The names that upstream gives both certificates under the main CA. */
-export function installerNames({ namespace, clusterDomain }: Layout): string[] {
+function installerNames({ namespace, clusterDomain }: Layout): string[] {
   const services = [API_SERVER, 'karmada-webhook', 'karmada-aggregated-apiserver'].flatMap((name) =>
     serviceHosts(name, namespace, clusterDomain),
   );

@@ -1,6 +1,6 @@
 /** The inventory's certificates: those that certplan issues or adopted, and those that a provider delivers. */
 import { formatTime } from '../../config/time.ts';
-import { groupBy } from '../../group.ts';
+import { groupBy, unique } from '../../group.ts';
 import type { Fit } from '../../manifests/adapter.ts';
 import type { Subject } from '../../pki/certificate.ts';
 import { secretNames } from '../../plan/build.ts';
@@ -34,10 +34,6 @@ export interface CertificateEntry extends Dates {
   links: { link: string; component: string; usage: Usage }[];
   /** Kept only for old pods, until a move between layouts ends. */
   leaving: boolean;
-}
-
-export function unique<T>(items: readonly T[]): T[] {
-  return [...new Set(items)];
 }
 
 export function datesOf({ end, renewAt }: Term, now: number): Dates {

@@ -1,11 +1,10 @@
 /** What changes between two renders, each reason once with all the places that it touches. The shape of `--against -o json`. */
 import { unlessRefused } from '../../diagnostics.ts';
-import { groupBy } from '../../group.ts';
+import { groupBy, unique } from '../../group.ts';
 import { equal } from '../../krm/values.ts';
 import type { Certificate } from '../../pki/read.ts';
 import { isIssuedBy } from '../../pki/verify.ts';
 import { remember } from '../../remember.ts';
-import { unique } from './certificates.ts';
 import { type Facts, type Reason, authorityName, factsOf, keyId, reasonsFor } from './reasons.ts';
 import type { Holder, Snapshot } from './snapshot.ts';
 import { abridged, folded, formatSubject } from './text.ts';

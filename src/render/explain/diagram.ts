@@ -3,8 +3,7 @@
  * A node is all the components on one side. A node for each component would make Karmada a tangle of thirty edges.
  */
 import { printable } from '../../diagnostics.ts';
-import { groupBy } from '../../group.ts';
-import { unique } from './certificates.ts';
+import { groupBy, unique } from '../../group.ts';
 import type { Inventory, KeyEntry } from './inventory.ts';
 import { abridged, dayOf, formatSubject, issuerOf } from './text.ts';
 

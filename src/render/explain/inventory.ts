@@ -3,7 +3,7 @@ import { RESTORE_STATE } from '../../config/layout.ts';
 import { formatTime } from '../../config/time.ts';
 import type { KeyRecord } from '../../config/types.ts';
 import { formatRef, refuse } from '../../diagnostics.ts';
-import { groupBy } from '../../group.ts';
+import { groupBy, unique } from '../../group.ts';
 import type { Subject } from '../../pki/certificate.ts';
 import { storedCertificates } from '../../pki/stored.ts';
 import { type Content, type Plan, TOKEN, type Writer, identityOf, isPrivate } from '../../plan/plan.ts';
@@ -12,7 +12,7 @@ import { rotatedKeys, trustedKeys } from '../../plan/schedule.ts';
 import { isMoving, selectedLayout } from '../../profiles/index.ts';
 import type { Prepared } from '../render.ts';
 import { type Moment, authorityTerm } from '../terms.ts';
-import { type CertificateEntry, type Dates, certificateEntries, datesOf, secretsBy, unique } from './certificates.ts';
+import { type CertificateEntry, type Dates, certificateEntries, datesOf, secretsBy } from './certificates.ts';
 
 /** One generation of an authority's key, or of the token key. */
 export interface KeyEntry {

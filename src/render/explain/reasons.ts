@@ -1,10 +1,10 @@
 /** Says why one file of a Secret differs between two renders, from its public parts only. */
 import { createPublicKey } from 'node:crypto';
 import { formatTime } from '../../config/time.ts';
+import { unique } from '../../group.ts';
 import { type Certificate, readCertificates, readPublicKeys } from '../../pki/read.ts';
 import { fingerprintOf } from '../../pki/stored.ts';
 import { pemIn } from '../material.ts';
-import { unique } from './certificates.ts';
 import { abridged, dayOf, formatSubject } from './text.ts';
 
 /** What a file shows of itself. */
