@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import type { V1Container, V1OwnerReference } from '@kubernetes/client-node';
 import type { Path } from '../diagnostics.ts';
-import { expandVariables, flagValues, readFlags, shellScript } from '../manifests/command-line.ts';
-import { type Workload, containersOf, handlerCommands } from '../manifests/workloads.ts';
+import { expandVariables, flagValues, readFlags, shellScript, variableName } from '../manifests/command-line.ts';
+import { type Workload, containersOf, handlerCommands, isFinishedPod } from '../manifests/workloads.ts';
 import { ANY_PROGRAM, PROGRAMS, type Program, SPARK, SPARK_WEBHOOK } from '../profiles/flags.ts';
 import { remember } from '../remember.ts';
 import type { Party, Spot } from './obstacle.ts';
@@ -46,7 +46,7 @@ export function runningWorkloads(workloads: readonly Workload[]): Workload[] {
     });
     if (resource.kind === 'ReplicaSet') return !owned && resource.read(['spec', 'replicas']) !== 0;
     if (resource.kind === 'Job') return !owned && !resource.read(['status', 'completionTime']);
-    return !owned && !(resource.kind === 'Pod' && ['Succeeded', 'Failed'].includes(resource.read(['status', 'phase']) ?? ''));
+    return !owned && !isFinishedPod(resource);
   });
 }
 
@@ -138,7 +138,7 @@ export function processesOf(workload: Workload): Process[] {
 /** A flag's last value, its variable or its default. An empty value is none. */
 export function setting({ flags, variables, program, at }: Process, flag: string | undefined): Setting | undefined {
   if (flag === undefined) return undefined;
-  const variable = program.variablePrefix && variables.get(program.variablePrefix + flag.toUpperCase().replaceAll('-', '_'));
+  const variable = program.variablePrefix && variables.get(variableName(program.variablePrefix, flag));
   const given = flags.get(flag)?.at(-1) ?? variable;
   if (given && given.value) return given;
   const value = program.defaults?.[flag];

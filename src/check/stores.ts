@@ -2,7 +2,7 @@
 import { formatRef } from '../diagnostics.ts';
 import type { Resource } from '../krm/resource.ts';
 import { isEncrypted, isSecret, secretFiles, secretType } from '../manifests/secrets.ts';
-import { readShaped, typeOf } from '../manifests/shape.ts';
+import { textEntries, typeOf } from '../manifests/shape.ts';
 import { remember } from '../remember.ts';
 import { Fault, Hidden, type Seen, type Spot, attempt, isObstacle } from './obstacle.ts';
 
@@ -41,15 +41,15 @@ function readSecret(resource: Resource, name: string): Store['files'] {
 }
 
 function readConfigMap(resource: Resource, name: string): Store['files'] {
-  const entries = (field: string): [string, unknown][] =>
-    Object.entries(readShaped<object>(resource, [field], { '*': 'scalar' }) ?? {});
   const file = (field: string, key: string, text: string): [string, File] => [
     key,
     { text, at: { resource, path: [field, key] }, name: `${key} of ${name}` },
   ];
   return new Map([
-    ...entries('data').map(([key, value]) => file('data', key, String(value ?? ''))),
-    ...entries('binaryData').map(([key, value]) => file('binaryData', key, Buffer.from(String(value), 'base64').toString())),
+    ...textEntries(resource, 'data').map(([key, value]) => file('data', key, value)),
+    ...textEntries(resource, 'binaryData').map(([key, value]) =>
+      file('binaryData', key, Buffer.from(value, 'base64').toString()),
+    ),
   ]);
 }
 

@@ -1,5 +1,5 @@
 /** Edits that are read back before anyone sees them, because a wrong splice would be silent corruption. */
-import { Refusal } from '../diagnostics.ts';
+import { unlessRefused } from '../diagnostics.ts';
 import { diff } from './diff.ts';
 import { Document, ROOT, type Node } from './document.ts';
 import { blockText, jsonText, treeOf } from './emit.ts';
@@ -14,13 +14,11 @@ export interface Excerpt extends Range {
 }
 
 function means(text: string, value: unknown): boolean {
-  try {
+  const compare = (): boolean => {
     const document = new Document(new Source(text));
     return !document.isEmpty && equal(document.value(ROOT), value);
-  } catch (thrown) {
-    if (thrown instanceof Refusal) return false;
-    throw thrown;
-  }
+  };
+  return unlessRefused(compare, () => false);
 }
 
 /** The splices that make an excerpt mean `wanted`. Undefined if there are none, and it has to be written anew. */

@@ -92,6 +92,11 @@ export function flagValues(container: CommandLine): Map<string, string> {
   return new Map((script ? scriptFlags(script) : readFlags(container)).map(({ name, value }) => [name, value ?? 'true']));
 }
 
+/** The variable that stands for a flag, as ETCD_CERT_FILE does for --cert-file. */
+export function variableName(prefix: string, flag: string): string {
+  return prefix + flag.toUpperCase().replaceAll('-', '_');
+}
+
 /** Fills in `$(NAME)` as the kubelet does. The limit keeps variables that double one another from filling memory. */
 export function expandVariables(text: string, valueOf: (name: string) => string | undefined): string {
   return text.replace(/\$\((\w+)\)/g, (reference, name: string) => {

@@ -1,13 +1,13 @@
 /** Where a container sets a program's flags other than on its command line. */
 import type { V1Container, V1EnvVar, V1PodSpec } from '@kubernetes/client-node';
 import type { Component } from '../plan/plan.ts';
-import { flagValues } from './command-line.ts';
+import { flagValues, variableName } from './command-line.ts';
 import { cleanPath, mountAt } from './paths.ts';
 
-/** The container's variable that stands for a flag, as ETCD_CERT_FILE does for --cert-file. */
+/** The container's variable that stands for a flag. */
 export function variableFor({ env }: V1Container, components: readonly Component[], flag: string): V1EnvVar | undefined {
   const names = components.flatMap(({ alsoConfiguredBy }) =>
-    alsoConfiguredBy ? [alsoConfiguredBy.variablePrefix + flag.toUpperCase().replaceAll('-', '_')] : [],
+    alsoConfiguredBy ? [variableName(alsoConfiguredBy.variablePrefix, flag)] : [],
   );
   return env?.findLast(({ name }) => names.includes(name));
 }

@@ -1,5 +1,5 @@
 import type { Resource } from '../krm/resource.ts';
-import { readShaped, typeOf } from './shape.ts';
+import { readShaped, textEntries, typeOf } from './shape.ts';
 
 export function isSecret(resource: Resource): boolean {
   return typeOf(resource) === 'Secret';
@@ -25,13 +25,8 @@ export function decodeBase64(encoded: string): Buffer | undefined {
 
 /** A Secret's files as text, `stringData` over `data`. A file whose base64 is broken is undefined. */
 export function secretFiles(secret: Resource): Map<string, string | undefined> {
-  const entries = (field: string): [string, string][] =>
-    Object.entries(readShaped<object>(secret, [field], { '*': 'scalar' }) ?? {}).map(([key, value]) => [
-      key,
-      String(value ?? ''),
-    ]);
   return new Map([
-    ...entries('data').map(([key, value]) => [key, decodeBase64(value)?.toString()] as const),
-    ...entries('stringData'),
+    ...textEntries(secret, 'data').map(([key, value]) => [key, decodeBase64(value)?.toString()] as const),
+    ...textEntries(secret, 'stringData'),
   ]);
 }

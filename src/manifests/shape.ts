@@ -38,6 +38,12 @@ export function readShaped<T>(resource: Resource, path: Path, shape: Shape): T |
   return value;
 }
 
+/** The entries of a field such as `data`, each value as text. */
+export function textEntries(resource: Resource, field: string): [string, string][] {
+  const map = readShaped<object>(resource, [field], { '*': 'scalar' }) ?? {};
+  return Object.entries(map).map(([key, value]) => [key, String(value ?? '')]);
+}
+
 export function groupOf({ apiVersion }: Resource): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }

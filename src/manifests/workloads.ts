@@ -73,6 +73,10 @@ export function isOffspring({ resource }: Workload): boolean {
   return ['Pod', 'ReplicaSet', 'Job'].includes(resource.kind) && Array.isArray(owners) && owners.length > 0;
 }
 
+export function isFinishedPod(resource: Resource): boolean {
+  return resource.kind === 'Pod' && ['Succeeded', 'Failed'].includes(resource.read(['status', 'phase']) ?? '');
+}
+
 /** Init containers first, each with its path inside the pod's spec. */
 export function containersOf(spec: V1PodSpec): { container: V1Container; path: Path }[] {
   return (['initContainers', 'containers'] as const).flatMap((list) =>

@@ -9,7 +9,7 @@ import { COMPONENTS, KEYS, WIRED_BY } from '../manifests/marks.ts';
 import { resolveNames } from '../manifests/names.ts';
 import { decodeBase64 } from '../manifests/secrets.ts';
 import { secretsIn } from '../manifests/volumes.ts';
-import type { Workload } from '../manifests/workloads.ts';
+import { type Workload, isFinishedPod } from '../manifests/workloads.ts';
 import { readCertificates } from '../pki/read.ts';
 import { fingerprintOf, storedCertificates } from '../pki/stored.ts';
 import type { Component, Plan } from '../plan/plan.ts';
@@ -35,9 +35,7 @@ function isPod({ resource }: Workload): boolean {
 /** A finished pod holds no connection, old ReplicaSets keep old templates for ever, and a Job's pods speak for it. */
 function matters(workload: Workload): boolean {
   const { resource, rolls } = workload;
-  return isPod(workload)
-    ? !['Succeeded', 'Failed'].includes(resource.read(['status', 'phase']) ?? '')
-    : rolls && resource.kind !== 'ReplicaSet';
+  return isPod(workload) ? !isFinishedPod(resource) : rolls && resource.kind !== 'ReplicaSet';
 }
 
 function isReady({ resource }: Workload): boolean {
