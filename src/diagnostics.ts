@@ -97,6 +97,11 @@ export function printable(text: string): string {
   );
 }
 
+/** JSON leaves as they are some characters that drive a terminal. */
+export function printableJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2).split('\n').map(printable).join('\n')}\n`;
+}
+
 export function formatPlace({ file, line, resource, field }: Place): string {
   const position = line === undefined ? file : `${file ?? 'input'}:${line}`;
   return [position, resource && formatRef(resource), field?.length ? formatPath(field) : undefined].filter(Boolean).join(': ');

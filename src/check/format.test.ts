@@ -50,4 +50,12 @@ test('names and subjects stay text', () => {
   assert.is(JSON.parse(formatJson(report)).findings[0].to.name, hostile);
 });
 
+test('JSON escapes what would drive a terminal, and keeps its value', () => {
+  const message = 'a\u009b2J\u202eb';
+  const findings = [{ severity: 'error', code: 'unreadable', message }];
+  const text = formatJson({ findings, proved: [], failed: [], unchecked: [], certificates: 0 });
+  assert.not.match(text, /[\u009b\u202e]/);
+  assert.is(JSON.parse(text).findings[0].message, message);
+});
+
 test.run();

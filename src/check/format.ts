@@ -1,5 +1,5 @@
 /** A report for people and for programs. */
-import { type Place, formatPath, formatPlace, printable } from '../diagnostics.ts';
+import { type Place, formatPath, formatPlace, printable, printableJson } from '../diagnostics.ts';
 import type { End, Finding, Link, Report } from './report.ts';
 import { splitRemedy } from './obstacle.ts';
 
@@ -67,5 +67,5 @@ export function formatJson(report: Report): string {
   const links = (['failed', 'unchecked', 'proved'] as const).flatMap((verdict) =>
     report[verdict].map((link) => ({ verdict, kind: link.kind, host: link.host, reason: link.reason, ...withEnds(link) })),
   );
-  return `${JSON.stringify({ summary: totals(report), findings, links }, null, 2)}\n`;
+  return printableJson({ summary: totals(report), findings, links });
 }

@@ -1,6 +1,6 @@
 import { isLayout, readLayout } from '../config/layout.ts';
 import type { Layout } from '../config/types.ts';
-import { type Diagnostic, info } from '../diagnostics.ts';
+import { type Diagnostic, info, printableJson } from '../diagnostics.ts';
 import { type Resource, createResource } from '../krm/resource.ts';
 import { peekState } from '../lifecycle/state.ts';
 import { isApplied, readInput } from '../manifests/input.ts';
@@ -14,7 +14,6 @@ import { formatDiagram } from '../render/explain/diagram.ts';
 import { takeInventory } from '../render/explain/inventory.ts';
 import { type Snapshot, renderSnapshot, snapshotOf } from '../render/explain/snapshot.ts';
 import { formatTable } from '../render/explain/table.ts';
-import { formatJson } from '../render/explain/text.ts';
 import { type Prepared, prepare } from '../render/render.ts';
 import { UsageError, command } from './command.ts';
 import { STDIN } from './files.ts';
@@ -106,13 +105,13 @@ export default command({
       const inventory = takeInventory(prepared);
       text =
         format === 'json'
-          ? formatJson(inventory)
+          ? printableJson(inventory)
           : format === 'table'
             ? formatTable(inventory, terminalWidth())
             : formatDiagram(inventory);
     } else {
       const comparison = await compare(layout, resources, await readManifests([against]), against, now);
-      text = format === 'json' ? formatJson(comparison) : formatComparison(comparison, terminalWidth());
+      text = format === 'json' ? printableJson(comparison) : formatComparison(comparison, terminalWidth());
     }
     await print(text);
     // After the inventory, which is longer than a screen.

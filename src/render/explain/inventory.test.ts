@@ -4,12 +4,12 @@ import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
 import { newAuthority, newLeaf } from '../../../e2e/support/openssl.ts';
 import { DAY, formatTime } from '../../config/time.ts';
+import { printableJson } from '../../diagnostics.ts';
 import { Project, START, assertRefused, filesOf, find, ofKind, sansOf, secret } from '../../testing/project.ts';
 import { sample } from '../../testing/sample.ts';
 import { formatDiagram } from './diagram.ts';
 import { KARMADA, PAIR, inventoryOf, rotate, underImportedCa } from '../../testing/explain.ts';
 import { formatTable } from './table.ts';
-import { formatJson } from './text.ts';
 
 const entry = (inventory, id) => inventory.certificates.find((each) => each.id === id);
 
@@ -207,7 +207,7 @@ test('subjects stay text in the table, in JSON and in the diagram', async () => 
   const { project } = await underImportedCa(PAIR, 3000, commonName);
   const inventory = inventoryOf(project);
   inventory.certificates[0].subject.groups = ['a\nAUTHORITIES\u202e\u009b'];
-  const [table, json, diagram] = [formatTable(inventory, 120), formatJson(inventory), formatDiagram(inventory)];
+  const [table, json, diagram] = [formatTable(inventory, 120), printableJson(inventory), formatDiagram(inventory)];
   for (const text of [table, json, diagram]) assert.not.match(text, /[^\n -~]/);
   assert.match(table, `CN=${JSON.stringify(commonName)}`);
   assert.is(table.match(/^AUTHORITIES/gm).length, 1);

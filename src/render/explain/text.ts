@@ -29,8 +29,3 @@ export function folded(label: string, text: string, width: number, indent = labe
   const margin = (line: string): string => ' '.repeat(Math.max(0, Math.min(indent, width - line.length)));
   return lines.map((line, index) => (index === 0 ? label : margin(line)) + line);
 }
-
-/** JSON leaves as they are some characters that drive a terminal. */
-export function formatJson(value: unknown): string {
-  return `${JSON.stringify(value, null, 2).split('\n').map(printable).join('\n')}\n`;
-}
