@@ -181,6 +181,9 @@ test("a person's kubeconfig is short-lived, has only the groups asked for, and k
   assert.equal([plain.subject, Date.parse(plain.validTo) - Date.parse(plain.validFrom)], ['CN=auditor', 9 * 3600_000]);
   const odd = issue('--user', 'a: "$(id)" #', '--group', 'system:masters');
   assert.equal([odd.users[0].name, certificateOf(odd).subject.split('\n')[0]], ['a: "$(id)" #', 'O=system:masters']);
+  const warningsFor = (server) => space.attempt('certplan', ['kubeconfig', 'pki.yaml', '--user', 'a', '--server', server]).stderr;
+  assert.match(warningsFor('https://elsewhere.example.com'), 'does not have elsewhere.example.com');
+  assert.not.match(warningsFor('https://localhost:5443'), 'does not have');
   assertFails(space.attempt('certplan', ['kubeconfig', 'pki.yaml', '--user', 'a']), 2, '--server');
   assertFails(
     space.attempt('certplan', ['kubeconfig', 'pki.yaml', '--user', 'a', '--server', 'https://a', '--valid-for', '10y']),
