@@ -65,6 +65,25 @@ test('as a pipeline it gives the same Secrets, and a move in place prunes the ol
   assert.is(ofKind(manifests(space), 'Secret').length, 27);
 });
 
+test('a package that is fetched into another repository keeps its keys out of Git', () => {
+  const space = repository();
+  space.certplan('init', LAYOUT, '--profile', 'karmada');
+  const git = (...args) => space.run('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args]);
+  git('add', '-A');
+  git('commit', '-qm', 'Add the package');
+  git('clone', '-q', '--bare', '.', 'origin.git');
+  git('init', '-q', 'other');
+  space.run('kpt', [
+    'pkg',
+    'get',
+    `file://${space.path('origin.git')}/karmada@${git('branch', '--show-current').trim()}`,
+    'other/karmada',
+  ]);
+  space.run('kpt', EVAL, { cwd: space.path('other') });
+  assert.match(git('-C', 'other', 'ls-files', '--others'), 'karmada-cert.certplan-secret.yaml');
+  assert.not.match(git('-C', 'other', 'ls-files', '--others', '--exclude-standard'), 'certplan-secret');
+});
+
 const BAD_INPUT = {
   'a missing seed': [(space) => (space.env.CERTPLAN_SEED_FILE = 'none'), /spec\.state\.seed: needs seed/],
   'a renamed layout': [(space) => space.set(LAYOUT, ['metadata', 'name'], 'other'), /spec\.state\.name: belongs to layout/],

@@ -20,8 +20,11 @@ export function ignoringSecretFiles(text: string): string {
   return withLines(text, ['# Secrets that certplan renders hold private keys.', pattern]);
 }
 
+/** In the layout's own folder too, since a package is fetched into other repositories without their root. */
 export function ignoreSecretFiles(file: string): void {
-  const path = join(rootOf(file), '.gitignore');
-  const text = readTextIfAny(path);
-  if (ignoringSecretFiles(text) !== text) writeAtomically(path, ignoringSecretFiles(text));
+  for (const folder of new Set([rootOf(file), dirname(resolve(file))])) {
+    const path = join(folder, '.gitignore');
+    const text = readTextIfAny(path);
+    if (ignoringSecretFiles(text) !== text) writeAtomically(path, ignoringSecretFiles(text));
+  }
 }

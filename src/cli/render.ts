@@ -44,7 +44,7 @@ async function renderTree(layout: Layout, paths: string[], out: string): Promise
 
 export default command({
   usage: 'FILE [PATH...] [options]',
-  summary: 'Renders manifests from files, folders or -. With none, it prints only the Secrets.',
+  summary: 'Renders manifests from files, folders or -. With no input, it prints only the Secrets.',
   operands: [1, Infinity],
   options: { out: { value: 'DIR', help: 'Write files into DIR, and remove those of an earlier render that have left the plan' } },
   examples: [
