@@ -27,7 +27,9 @@ function inspectPair(certificateFile: File, keyFile: File, material: Material): 
     ? undefined
     : certificates.list.find(({ spki, isAuthority }) => isAuthority && spki.equals(key.spki));
   if (authority && certificates.list[0].isAuthority) return [dateFault(authority, certificateFile, material.now) ?? []].flat();
-  return material.identity(certificateFile, keyFile).obstacles.filter((obstacle) => obstacle instanceof Fault);
+  // Whatever else a file named x.key holds is not ours to judge.
+  const { obstacles } = material.identity(certificateFile, keyFile);
+  return obstacles.filter((obstacle) => obstacle instanceof Fault && !(isObstacle(key) && obstacle.at === keyFile.at));
 }
 
 function inspectKubeconfig(file: File, store: Store, material: Material): Dial {
