@@ -1,4 +1,5 @@
 /** Plays a TLS handshake between a dial and a server, in both directions. */
+import { abridged } from '../abridged.ts';
 import type { Certificate } from '../pki/read.ts';
 import { coversName, findChain, violatedConstraint } from '../pki/verify.ts';
 import { possibleIdentities } from './conventions.ts';
@@ -62,8 +63,7 @@ export function verifyIdentity(
 
 function wrongName({ file, list: [leaf] }: Certificates, names: readonly string[]): Fault[] {
   if (names.some((name) => coversName(leaf, name))) return [];
-  const more = leaf.names.length > 6 ? ` and ${leaf.names.length - 6} more` : '';
-  const has = leaf.names.length > 0 ? `only for ${leaf.names.slice(0, 6).join(', ')}${more}` : 'and has no SANs at all';
+  const has = leaf.names.length > 0 ? `only for ${abridged(leaf.names, 6).join(', ')}` : 'and has no SANs at all';
   const message = `${file.name} is not valid for ${names[0]}, ${has}. Add that name to its SANs, or dial one that it has`;
   return [new Fault('wrong-name', file.at, message)];
 }

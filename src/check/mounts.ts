@@ -1,6 +1,7 @@
 /** Works out the files that a container would see. */
 import { posix } from 'node:path';
 import type { V1KeyToPath, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import { abridged } from '../abridged.ts';
 import type { Workload } from '../manifests/workloads.ts';
 import { Fault, Hidden, type Seen, type Spot, isObstacle } from './obstacle.ts';
 import type { Process, Setting } from './processes.ts';
@@ -131,7 +132,7 @@ export function absolutePath({ container }: Process, path: string): string | und
 }
 
 function shortList(items: string[]): string {
-  return items.length > 8 ? `${items.slice(0, 8).join(', ')} and ${items.length - 8} more` : items.join(', ');
+  return abridged(items, 8).join(', ');
 }
 
 function mayBeSupplied({ binary, scripted, workload }: Process, path: string): boolean {

@@ -1,4 +1,5 @@
 /** `renew`: starts a new window now, for every leaf or for one component's. */
+import { abridged } from '../abridged.ts';
 import { formatTime } from '../config/time.ts';
 import type { KeyRecord, Layout, State } from '../config/types.ts';
 import { suggestion } from '../config/validate.ts';
@@ -85,7 +86,7 @@ export function renew(layout: Layout, keyring: Keyring, component: string | unde
 
   const notes = [
     `Renewed ${renewed.length === 1 ? '1 certificate' : `${renewed.length} certificates`}. Commit the layout, render and apply.`,
-    `Restarts, where installed: ${restartsOf(layout, plan, [state, next], renewed, now).join(', ') || 'none'}.`,
+    `Restarts, where installed: ${abridged(restartsOf(layout, plan, [state, next], renewed, now), 40).join(', ') || 'none'}.`,
     ...stuck.map((message) => `${message}.`),
     ...renewed
       .filter(({ usesTokenKey }) => usesTokenKey)

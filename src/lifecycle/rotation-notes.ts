@@ -1,4 +1,5 @@
 /** What a user must know after each step of a rotation. */
+import { abridged } from '../abridged.ts';
 import type { KeyRecord, Layout, State } from '../config/types.ts';
 import type { Plan } from '../plan/plan.ts';
 import { signingRecord, stampOf, usersOf } from '../plan/schedule.ts';
@@ -60,7 +61,7 @@ export function rotationNotes(layout: Layout, plan: Plan, before: State, after: 
   return [
     `The rotation of ${names.join(', ')} ${stage ? `is at stage ${stage} of 3, ${STAGES[stage]}` : ending}.`,
     ...(starts ? newKeys(after) : []),
-    `Restarts, where installed: ${restarts.join(', ') || 'none'}.`,
+    `Restarts, where installed: ${abridged(restarts, 40).join(', ') || 'none'}.`,
     `CI and teammates now need ${seeds.join(' and ')} (\`certplan seed export FILE\`)${gainsSeed ? ', before you push' : ''}. ` +
       'Keep earlier seeds for as long as you may revert.',
     ...(stage && stage > from ? outOfReach(layout, names, stage === 1 ? 2 : 3) : []),

@@ -1,4 +1,5 @@
 /** What changes between two renders, each reason once with all the places that it touches. The shape of `--against -o json`. */
+import { abridged } from '../../abridged.ts';
 import { unlessRefused } from '../../diagnostics.ts';
 import { groupBy, unique } from '../../group.ts';
 import { equal } from '../../krm/values.ts';
@@ -7,7 +8,7 @@ import { isIssuedBy } from '../../pki/verify.ts';
 import { remember } from '../../remember.ts';
 import { type Facts, type Reason, authorityName, factsOf, keyId, reasonsFor } from './reasons.ts';
 import type { Holder, Snapshot } from './snapshot.ts';
-import { abridged, folded, formatSubject } from './text.ts';
+import { folded, formatSubject } from './text.ts';
 
 export interface Change {
   about: Reason['about'] | 'restart' | 'unchecked';

@@ -2,10 +2,11 @@
  * Who trusts whom, in Mermaid: a frame for each issuer, and in it the two sides of each link.
  * A node is all the components on one side. A node for each component would make Karmada a tangle of thirty edges.
  */
+import { abridged } from '../../abridged.ts';
 import { printable } from '../../diagnostics.ts';
 import { groupBy, unique } from '../../group.ts';
 import type { Inventory, KeyEntry } from './inventory.ts';
-import { abridged, dayOf, formatSubject, issuerOf } from './text.ts';
+import { dayOf, formatSubject, issuerOf } from './text.ts';
 
 /** Mermaid refuses a diagram of more than 50,000 characters, and a fleet has thousands of members. */
 const MOST_NAMES = 16;

@@ -1,11 +1,12 @@
 /** Says why one file of a Secret differs between two renders, from its public parts only. */
 import { createPublicKey } from 'node:crypto';
+import { abridged } from '../../abridged.ts';
 import { formatTime } from '../../config/time.ts';
 import { unique } from '../../group.ts';
 import { type Certificate, readCertificates, readPublicKeys } from '../../pki/read.ts';
 import { fingerprintOf } from '../../pki/stored.ts';
 import { pemIn } from '../material.ts';
-import { abridged, dayOf, formatSubject } from './text.ts';
+import { dayOf, formatSubject } from './text.ts';
 
 /** What a file shows of itself. */
 export interface Facts {

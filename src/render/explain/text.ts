@@ -13,10 +13,6 @@ export function dayOf(time: string | null): string {
   return time?.split('T')[0] ?? '-';
 }
 
-export function abridged(items: readonly string[], most: number): string[] {
-  return items.length > most + 1 ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
-}
-
 export function issuerOf({ source, issuer }: CertificateEntry): string {
   if (source === 'certManager') return `cert-manager ${issuer}`;
   return issuer === null ? 'a CA of your own' : `authority ${issuer}`;
