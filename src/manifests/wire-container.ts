@@ -118,7 +118,8 @@ function applySettings(
   const before = flagValues(container);
   const moves = new Map<string, Location>();
   const note = (former: unknown, now: FileRef): void => {
-    if (typeof former === 'string' && former.startsWith('/') && !moves.has(cleanPath(former))) moves.set(cleanPath(former), locate(now));
+    if (typeof former === 'string' && former.startsWith('/') && !moves.has(cleanPath(former)))
+      moves.set(cleanPath(former), locate(now));
   };
   const formerPaths = components.flatMap((component) => component.formerPaths);
   const env = components.flatMap((component) => component.env);
