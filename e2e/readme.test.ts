@@ -20,11 +20,13 @@ const env = {
   npm_config_userconfig: join(homedir(), '.npmrc'),
   npm_config_cache: join(homedir(), '.npm'),
   MAKEFLAGS: undefined,
+  MAKELEVEL: undefined,
 };
 
 test('make demo and make test', () => {
   space.run('git', ['clone', '-q', projectRoot, 'clone']);
-  const output = runBlock(space, first, { cwd: space.path('clone'), env });
+  const { status, stdout: output, stderr } = space.attempt('bash', ['-ec', first], { cwd: space.path('clone'), env });
+  assert.is(status, 0, output + stderr);
   assert.match(output, /demo-output\/host\/ +18 Secrets/);
   assert.match(output, /\n[1-9]\d* passed, 0 failed\n$/);
   assert.equal([space.run('git', ['-C', 'clone', 'status', '--short']), existsSync(space.keyring)], ['', false]);

@@ -165,7 +165,7 @@ test('a new installation admits; and skipping the handover or the import does fa
   withSpark(async ({ cluster, account, admit }) => {
     const space = newLayout(new Workspace());
     await cluster.sync(space.render(LAYOUT, sparkChart()));
-    await admit();
+    await eventually(admit);
     await assertAccess(account, ACCESS.secret);
 
     space.set(LAYOUT, ['spec', 'sparkOperator'], { mode: 'self-signed' });

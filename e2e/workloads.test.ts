@@ -52,7 +52,8 @@ test('the ten-line layout wires a non-root webhook, which then moves to the file
     const generated = project('webhook/layout.yaml');
     const objects = generated.render(LAYOUT, webhook);
     await cluster.sync(objects);
-    await admit(cluster);
+    // Go caches the hosts file for some seconds, so a new Service does not resolve at once.
+    await eventually(() => admit(cluster));
 
     const [first, second] = ['first', 'second'].map((name) => newAuthority(name, { keyForm: 'ec-pkcs8' }));
     const [issued, renewed, moved] = [first, first, second].map((ca) =>
