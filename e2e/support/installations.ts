@@ -42,14 +42,30 @@ export function pairFiles(pairs: Record<string, KeyPair>): Record<string, string
   );
 }
 
-function installed(manifests: Clusters, secrets: KubeObject[], ca: KeyPair, admin: KeyPair): Installation {
+function liveObjects(manifests: Clusters, secrets: KubeObject[], ca: KeyPair): Clusters {
   const api = structuredClone(manifests.api);
   for (const object of api) {
     for (const hook of object.webhooks ?? []) hook.clientConfig.caBundle = base64(ca.cert);
     if (object.kind === 'APIService') object.spec.caBundle = base64(ca.cert);
   }
-  const live = { host: [...manifests.host, ...secrets], api };
-  return { manifests, secrets, live, ca, adminKubeconfig: kubeconfigFor(apiServerUrl, ca.cert, admin) };
+  return { host: [...manifests.host, ...secrets], api };
+}
+
+/** Upstream's manifests are read only when asked for, since `make test` uses the Secrets and runs without them. */
+function installed(read: () => Clusters, secrets: KubeObject[], ca: KeyPair, admin: KeyPair): Installation {
+  let manifests: Clusters | undefined;
+  let live: Clusters | undefined;
+  return {
+    secrets,
+    ca,
+    adminKubeconfig: kubeconfigFor(apiServerUrl, ca.cert, admin),
+    get manifests() {
+      return (manifests ??= read());
+    },
+    get live() {
+      return (live ??= liveObjects(this.manifests, secrets, ca));
+    },
+  };
 }
 
 /** The three CAs and five leaves of both old installers, by file name. */
@@ -114,7 +130,7 @@ export function karmadactlInit(): Installation {
     secret(ns, 'karmada-webhook-cert', pairFiles({ tls: pairs.karmada })),
     ...[...apiClients, 'kube-controller-manager'].map((name) => secret(ns, `${name}-config`, { 'karmada.config': kubeconfig })),
   ];
-  return installed(initManifests(), secrets, pairs.ca, pairs.karmada);
+  return installed(initManifests, secrets, pairs.ca, pairs.karmada);
 }
 
 /** v1.11's `hack/deploy-karmada.sh`: three CAs, of which the cluster holds only the first one's key. */
@@ -129,7 +145,7 @@ export function oldDeployScript(): Installation {
     secret(ns, 'webhook-cert', pairFiles({ tls: pairs.karmada }), tlsType),
     secret(ns, 'kubeconfig', { kubeconfig: kubeconfigFor(apiServerUrl, pairs.ca.cert, pairs.karmada) }),
   ];
-  return installed(karmadaObjects('karmada-legacy'), secrets, pairs.ca, pairs.karmada);
+  return installed(() => karmadaObjects('karmada-legacy'), secrets, pairs.ca, pairs.karmada);
 }
 
 /** Today's `hack/deploy-karmada.sh`: 27 Secrets under one CA. */
@@ -167,5 +183,5 @@ export function deployScript(): Installation {
     ...apiClients.map((name) => config(name, component(name, { groups: masters }))),
     ...['kube-controller-manager', 'karmada-interpreter-webhook-example'].map((name) => config(name, admin)),
   ];
-  return installed(karmadaObjects('karmada-deploy'), secrets, ca, admin);
+  return installed(() => karmadaObjects('karmada-deploy'), secrets, ca, admin);
 }
