@@ -17,6 +17,8 @@ type Imported = NonNullable<KeyRecord['imported']>;
 type Known = Adoption['authorities'][string];
 
 export interface FoundAuthority extends Found {
+  name: string;
+  known: Known | undefined;
   /** The signing certificate first, up to its root. */
   chain: [Certificate, ...Certificate[]];
   key: PrivateKey | undefined;
@@ -58,8 +60,7 @@ function anyAuthority(installation: Installation): Found[] {
     certificates,
   }));
   const keyed = files.filter(({ certificates }) => certificates.some((each) => each.isAuthority && installation.keyOf(each)));
-  const signing = keyed.length > 0 ? keyed : files.filter(({ folder }) => !folder.secret);
-  return keyed.length > 0 ? keyed : signing.slice(0, 1);
+  return keyed.length > 0 ? keyed : files.filter(({ folder }) => !folder.secret).slice(0, 1);
 }
 
 function chainOf(certificate: Certificate, installation: Installation): FoundAuthority['chain'] {
@@ -113,19 +114,15 @@ export function findAuthority(
   }
   return {
     ...chosen,
+    name,
+    known,
     chain,
     neighbours: certificates.filter((other) => other.isAuthority && other.notAfter > now && !inChain(other)),
   };
 }
 
-function adoptLeaves(
-  installation: Installation,
-  plan: Plan,
-  name: string,
-  known: Known | undefined,
-  found: FoundAuthority,
-  source: KeySource,
-): Imported['leaves'] {
+function adoptLeaves(installation: Installation, plan: Plan, found: FoundAuthority, source: KeySource): Imported['leaves'] {
+  const { name, known } = found;
   const identities = [...plan.identities.values()].filter(({ authority }) => authority === name);
   const planned = plannedLocations(plan);
   const wanted = [
@@ -140,8 +137,9 @@ function adoptLeaves(
       .map((each) => installation.pair(each))
       .find(({ certificate, key }) => key && isIssuedBy(certificate, found.chain[0]));
     const stored = leaf?.key && { chain: storeCertificates(leaf.certificates), key: sealKey(source, leaf.key) };
-    const isNew = ![leaves.server, leaves.client].some((side) => side?.key === stored?.key) || id === 'client';
-    if (stored && (isNew || id === 'server')) leaves[id] = stored;
+    const isSide = id === 'server' || id === 'client';
+    // An identity falls back on its side's certificate, so that one is stored once.
+    if (stored && (isSide || ![leaves.server?.key, leaves.client?.key].includes(stored.key))) leaves[id] = stored;
   }
   const orphan = identities.find((identity) => !adoptedFor(leaves, identity));
   const signer = plan.components.find((component) =>
@@ -156,14 +154,7 @@ function adoptLeaves(
   );
 }
 
-export function importedAuthority(
-  installation: Installation,
-  plan: Plan,
-  name: string,
-  known: Known | undefined,
-  found: FoundAuthority,
-  source: KeySource,
-): Imported {
+export function importedAuthority(installation: Installation, plan: Plan, found: FoundAuthority, source: KeySource): Imported {
   const { chain, key, neighbours } = found;
   const [signer] = chain;
   // Running pods that present a leaf with no chain would be refused by new pods that trust only the root.
@@ -174,6 +165,6 @@ export function importedAuthority(
   return {
     chain: storeCertificates(chain),
     alsoTrusted: alsoTrusted.length > 0 ? storeCertificates(alsoTrusted) : undefined,
-    ...(key ? { key: sealKey(source, key) } : { leaves: adoptLeaves(installation, plan, name, known, found, source) }),
+    ...(key ? { key: sealKey(source, key) } : { leaves: adoptLeaves(installation, plan, found, source) }),
   };
 }

@@ -67,7 +67,7 @@ function adopt(
     const found = findAuthority(installation, plan, name, known, only !== undefined || plan.authorities.length === 1, now);
     if (!found) continue;
     const [{ spki, subject, notAfter }] = found.chain;
-    adopted.records[name] = record(spki, importedAuthority(installation, plan, name, known, found, source));
+    adopted.records[name] = record(spki, importedAuthority(installation, plan, found, source));
     if (found.location.replaced) adopted.replaced.push(found.folder);
     const what = `${name}: CA ${subject.commonName}${found.chain.length > 1 ? ' and its chain' : ''}, valid until ${formatTime(notAfter)}, from ${formatPlace(found.place)}.`;
     const keyless = ` Its key is not there, so the running certificates under it stay in use and cannot be renewed. Once this is applied, run \`certplan rotate FILE --authority ${name}\`.`;
